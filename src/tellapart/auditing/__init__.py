@@ -1,0 +1,1 @@
+"""Best attainable scores, and the checks that together fill a `Report`."""

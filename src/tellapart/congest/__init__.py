@@ -1,0 +1,1 @@
+"""The RL-CONGEST model."""

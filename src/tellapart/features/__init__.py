@@ -1,0 +1,1 @@
+"""Closed walks, spectra, distances, resistance and substructure counts."""

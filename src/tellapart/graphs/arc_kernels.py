@@ -1,0 +1,55 @@
+"""Loops that sort arcs into a CSR and find out what kind of graph they make."""
+
+import numpy as np
+
+from tellapart.runtime.arrays import Indices
+from tellapart.runtime.jit import kernel
+
+LOOPS, PARALLEL, ONE_WAY = 1, 2, 4
+
+
+@kernel
+def count_keys(keys: Indices, start: int, stop: int, counts: Indices) -> None:
+    """Add the occurrences of each key to its count."""
+    for position in range(start, stop):
+        counts[np.uint32(keys[position])] += 1
+
+
+@kernel
+def scatter(
+    keys: Indices, rows: Indices, start: int, stop: int, cursors: Indices, order: Indices
+) -> None:
+    """Place ``rows`` by their keys: the second half of a stable counting sort."""
+    for position in range(start, stop):
+        key = np.uint32(keys[position])
+        order[np.uint32(cursors[key])] = rows[position]
+        cursors[key] += 1
+
+
+@kernel
+def inspect(
+    indptr: Indices, indices: Indices, codes: Indices, cursors: Indices, start: int, stop: int
+) -> int:
+    """Return the LOOPS, PARALLEL and ONE_WAY flags of the sorted rows in a range of nodes.
+
+    Rows are read in order, so in an undirected graph the reverse of each arc is the next unread
+    arc of its target. ``cursors`` starts as a copy of ``indptr``; ``codes`` may be empty.
+    """
+    flags = 0
+    labelled = len(codes) > 0
+    for node in range(start, stop):
+        previous = -1
+        for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + 1])):
+            other = np.uint32(indices[arc])
+            flags |= LOOPS * (other == node) | PARALLEL * (other == previous)
+            previous = other
+            if not flags & ONE_WAY:
+                back = np.uint32(cursors[other])
+                cursors[other] += 1
+                if (
+                    back >= indptr[other + 1]
+                    or indices[back] != node
+                    or (labelled and codes[back] != codes[arc])
+                ):
+                    flags |= ONE_WAY
+    return flags

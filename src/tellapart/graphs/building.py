@@ -1,0 +1,246 @@
+"""The ways to make a `GraphSet`: from rows of edges, from other sets, and with added labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tellapart.graphs.annotations import Source
+from tellapart.graphs.arcs import Arcs, count_keys, gather, sort_order
+from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.labels import Field, Labels
+from tellapart.runtime.arrays import Array, Floats, Indices, offsets_of, owners_of
+from tellapart.runtime.errors import InputError, require_choice
+from tellapart.runtime.limits import require_indexable, require_memory
+
+Features: TypeAlias = Literal["all", "labels", "none"]
+
+_FEATURES = get_args(Features)
+
+
+def from_edges(
+    sizes: ArrayLike,
+    tails: Array,
+    heads: Array,
+    *,
+    undirected: bool = False,
+    node_fields: Sequence[Field] = (),
+    edge_fields: Sequence[Field] = (),
+    features: Features = "all",
+    merge: bool = False,
+    source: Source = Source(),  # noqa: B008 (it is frozen)
+    **annotations: Any,
+) -> GraphSet:
+    """Build a set from rows of edges, in linear time.
+
+    Parameters
+    ----------
+    sizes
+        The number of nodes in each graph.
+    tails, heads
+        Where each row starts and ends, as integers counted through the whole set.
+    undirected
+        Whether each row is an edge in both directions, rather than one arc.
+    node_fields, edge_fields, features
+        The input's features, and which of them count. ``source`` gains their names.
+    merge
+        Whether rows that agree in their ends and in every field, counted or not, are one edge.
+    **annotations
+        ``graph_ids``, ``node_ids``, ``targets`` and ``splits``, as in `GraphSet`.
+    """
+    require_choice("features", features, _FEATURES)
+    offsets = _node_offsets(np.asarray(sizes).reshape(-1), len(tails) * (1 + undirected))
+    tails, heads = _checked_ends(offsets, tails, heads)
+    size = int(offsets[-1])
+    node_labels = _join([f for f in node_fields if _counts(f, features)], size, "nodes")
+    counted = [f for f in edge_fields if _counts(f, features)]
+    labels = _join(counted, len(tails), "edges")
+    weights = next((_weights(f) for f in counted if f.weight), None)
+    arcs, input_arcs = sort_arcs(size, tails, heads, labels, weights, undirected)
+    if merge and arcs.has_parallel:
+        all_count = len(counted) == len(edge_fields)
+        whole = labels if all_count else _join(edge_fields, len(tails), "edges")
+        rows = _first_rows(size, tails, heads, whole, undirected)
+        if repeats := len(tails) - len(rows):
+            note = f"{repeats:,} repeated edge rows were merged (--multigraph keeps them)."
+            source = replace(source, notes=(*source.notes, note))
+            labels = None if labels is None else labels.take(rows)
+            weights = None if weights is None else weights[rows]
+            ends = tails[rows], heads[rows]
+            arcs, input_arcs = sort_arcs(size, *ends, labels, weights, undirected)
+    if every := (*node_fields, *edge_fields):
+        used = [f.name for f in every if _counts(f, features)]
+        ignored = [f.name for f in every if not _counts(f, features)]
+        source = replace(source, used=(*source.used, *used), ignored=(*source.ignored, *ignored))
+    return GraphSet(offsets, arcs, node_labels, source=source, input_arcs=input_arcs, **annotations)
+
+
+def sort_arcs(
+    size: int,
+    tails: Indices,
+    heads: Indices,
+    labels: Labels | None = None,
+    weights: Floats | None = None,
+    undirected: bool = False,
+) -> tuple[Arcs, Indices]:
+    """Sort valid rows of edges among ``size`` nodes. Also return the arc that each row became."""
+    count = len(tails)
+    if undirected:
+        two_way = tails != heads
+        tails, heads = (
+            np.concatenate([tails, heads[two_way]]),
+            np.concatenate([heads, tails[two_way]]),
+        )
+        if labels is not None:
+            rows = np.concatenate([np.arange(count), np.flatnonzero(two_way)])
+            labels, weights = labels.take(rows), None if weights is None else weights[rows]
+    columns = [(tails, size), (heads, size)]
+    order = sort_order(*columns, *([] if labels is None else [(labels.codes, labels.count)]))
+    arcs = Arcs(
+        offsets_of(count_keys(tails, size)),
+        gather(heads, order),
+        None if labels is None else labels.take(order),
+        None if weights is None else weights[order],
+    )
+    del tails, heads, columns
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return arcs, places[:count].copy() if undirected else places
+
+
+def concatenate(sets: Sequence[GraphSet]) -> GraphSet:
+    """Put sets one after another. Structure, labels and node ids are kept; targets are not."""
+    if not sets:
+        return from_edges([], np.empty(0, np.int32), np.empty(0, np.int32))
+    arc_counts = [len(each.arcs) for each in sets]
+    sizes = np.concatenate([each.sizes for each in sets])
+    offsets = _node_offsets(sizes, sum(arc_counts))
+    shifts = offsets_of([each.num_nodes for each in sets])[:-1].repeat(arc_counts)
+    weights = None
+    if any(each.arcs.weights is not None for each in sets):
+        weights = np.concatenate(
+            [np.ones(len(s.arcs)) if s.arcs.weights is None else s.arcs.weights for s in sets]
+        )
+    arcs, places = sort_arcs(
+        int(offsets[-1]),
+        np.concatenate([each.arcs.tails() for each in sets]) + shifts,
+        np.concatenate([each.arcs.indices for each in sets]) + shifts,
+        _chain([(each.arcs.labels, len(each.arcs)) for each in sets]),
+        weights,
+    )
+    starts = offsets_of(arc_counts)[:-1]
+    listed = [_listed_arcs(s, arcs.directed) + at for s, at in zip(sets, starts, strict=True)]
+    node_ids = None
+    if any(each.node_ids is not None for each in sets):
+        node_ids = [name for s in sets for name in s.ids_of_nodes(np.arange(s.num_nodes))]
+    return GraphSet(
+        offsets,
+        arcs,
+        _chain([(each.node_labels, each.num_nodes) for each in sets]),
+        node_ids=node_ids,
+        source=sets[0].source,
+        input_arcs=places[np.concatenate(listed)],
+    )
+
+
+def add_labels(
+    graphs: GraphSet, *, nodes: Labels | None = None, arcs: Labels | None = None
+) -> GraphSet:
+    """Return the set with more label columns on its nodes or on its arcs (in CSR order)."""
+    if nodes is not None:
+        own = graphs.node_labels or Labels.default(len(nodes))
+        graphs = replace(graphs, node_labels=Labels.join(own, nodes))
+    if arcs is not None:
+        old = graphs.arcs
+        labels = Labels.join(old.labels or Labels.default(len(arcs)), arcs)
+        new, places = sort_arcs(graphs.num_nodes, old.tails(), old.indices, labels, old.weights)
+        graphs = replace(graphs, arcs=new, input_arcs=places[_listed_arcs(graphs, new.directed)])
+    return graphs
+
+
+def _listed_arcs(graphs: GraphSet, directed: bool) -> Indices:
+    """Return the arcs that `GraphSet.edges` lists if these graphs are part of such a set."""
+    if directed and not graphs.directed:
+        return np.arange(len(graphs.arcs), dtype=np.int32)
+    return graphs.edge_arcs
+
+
+def _chain(parts: Sequence[tuple[Labels | None, int]]) -> Labels | None:
+    if all(labels is None for labels, _ in parts):
+        return None
+    return Labels.concatenate([labels or Labels.default(length) for labels, length in parts])
+
+
+def _counts(field: Field, features: Features) -> bool:
+    return features == "all" or (features == "labels" and not field.real)
+
+
+def _join(fields: Sequence[Field], length: int, items: str) -> Labels | None:
+    for field in fields:
+        if len(field.values) != length:
+            raise InputError(
+                f"{field.name} has {len(field.values):,} rows for {length:,} {items}: "
+                "give exactly one for each"
+            )
+    return Labels.join(*(Labels.of(field.values) for field in fields))
+
+
+def _weights(field: Field) -> Floats:
+    try:
+        return np.array(field.values, np.float64).reshape(len(field.values))
+    except (TypeError, ValueError):
+        raise InputError(f"{field.name} must hold one real number for each edge") from None
+
+
+def _node_offsets(sizes: Array, arcs: int) -> Indices:
+    nodes = sum(sizes.tolist()) if len(sizes) < 16 else int(sizes.sum(dtype=np.float64))
+    if nodes + arcs > 2**20:
+        require_indexable(nodes, "nodes")
+        require_indexable(arcs, "arcs")
+        require_memory(
+            16 * nodes + 24 * arcs, f"{nodes:,} nodes and {arcs:,} arcs", "split the input"
+        )
+    return offsets_of(sizes)
+
+
+def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices, Indices]:
+    """Return the ends as int32, once they are known to be nodes of one graph."""
+    size = int(offsets[-1])
+    for ends in (tails, heads):
+        if len(ends) and not 0 <= ends.min() <= ends.max() < size:
+            row = int(np.argmax((ends < 0) | (ends >= size)))
+            raise InputError(
+                f"edge {row} names node {ends[row]}, but nodes run from 0 to {size - 1}"
+            )
+    tails, heads = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+    if len(offsets) > 2:
+        graph_of_node = owners_of(offsets)
+        crossing = gather(graph_of_node, tails) != gather(graph_of_node, heads)
+        if crossing.any():
+            row = int(crossing.argmax())
+            raise InputError(
+                f"edge {row} joins nodes {tails[row]} and {heads[row]} of different graphs"
+            )
+    return tails, heads
+
+
+def _first_rows(
+    size: int, tails: Indices, heads: Indices, labels: Labels | None, undirected: bool
+) -> Array:
+    """Return the rows that repeat no earlier row."""
+    if undirected:
+        tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
+    columns = [(tails, size), (heads, size)]
+    if labels is not None:
+        columns.append((labels.codes, labels.count))
+    order = sort_order(*columns)
+    first = np.zeros(len(order), np.bool_)
+    first[0] = True
+    for keys, _ in columns:
+        ordered = gather(keys, order)
+        first[1:] |= ordered[1:] != ordered[:-1]
+    keep = np.zeros(len(order), np.bool_)
+    keep[order[first]] = True
+    return np.flatnonzero(keep)

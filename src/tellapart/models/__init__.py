@@ -1,0 +1,1 @@
+"""Models (preprocessing steps and a test) and the public calls that run them."""

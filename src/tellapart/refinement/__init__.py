@@ -1,0 +1,1 @@
+"""Color refinement and isomorphism, on a `GraphSet`."""

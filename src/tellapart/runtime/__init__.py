@@ -1,0 +1,1 @@
+"""Compilation, threads, limits, progress and errors: what every other package runs on."""
