@@ -51,7 +51,7 @@ def from_edges(
         ``graph_ids``, ``node_ids``, ``targets`` and ``splits``, as in `GraphSet`.
     """
     require_choice("features", features, _FEATURES)
-    offsets = _node_offsets(np.asarray(sizes).reshape(-1), len(tails) * (1 + undirected))
+    offsets = node_offsets(sizes, len(tails) * (1 + undirected))
     tails, heads = _checked_ends(offsets, tails, heads)
     size = int(offsets[-1])
     node_labels = _join([f for f in node_fields if _counts(f, features)], size, "nodes")
@@ -116,7 +116,7 @@ def concatenate(sets: Sequence[GraphSet]) -> GraphSet:
         return from_edges([], np.empty(0, np.int32), np.empty(0, np.int32))
     arc_counts = [len(each.arcs) for each in sets]
     sizes = np.concatenate([each.sizes for each in sets])
-    offsets = _node_offsets(sizes, sum(arc_counts))
+    offsets = node_offsets(sizes, sum(arc_counts))
     shifts = offsets_of([each.num_nodes for each in sets])[:-1].repeat(arc_counts)
     weights = None
     if any(each.arcs.weights is not None for each in sets):
@@ -194,7 +194,9 @@ def _weights(field: Field) -> Floats:
         raise InputError(f"{field.name} must hold one real number for each edge") from None
 
 
-def _node_offsets(sizes: Array, arcs: int) -> Indices:
+def node_offsets(sizes: ArrayLike, arcs: int) -> Indices:
+    """Return where the nodes of each graph start, once a set that large is known to fit."""
+    sizes = np.asarray(sizes).reshape(-1)
     nodes = sum(sizes.tolist()) if len(sizes) < 16 else int(sizes.sum(dtype=np.float64))
     if nodes + arcs > 2**20:
         require_indexable(nodes, "nodes")

@@ -1,13 +1,157 @@
 """`as_graphs`: in-memory objects as a `GraphSet`."""
 
+import importlib
+import os
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import groupby
+from types import ModuleType
 from typing import Any
 
+from tellapart.graphs.building import Features
 from tellapart.graphs.graphset import GraphSet
+from tellapart.io.combining import combine, symmetrize
+from tellapart.io.options import Names, Options, as_names
 from tellapart.runtime.errors import InputError
 
+_DEFAULTS = Options()
+# Objects are known by the names of their classes, so that no library is imported to ask.
+_CONVERTERS = {
+    ("networkx", "Graph"): "networkx",
+    ("torch_geometric", "BaseData"): "pyg",
+    ("torch_geometric", "Dataset"): "pyg",
+    ("scipy", "_spbase"): "matrices",
+    ("numpy", "ndarray"): "arrays",
+    ("torch", "Tensor"): "arrays",
+    ("igraph", "Graph"): "igraph",
+    ("rustworkx", "PyGraph"): "rustworkx",
+    ("rustworkx", "PyDiGraph"): "rustworkx",
+    ("rdkit", "Mol"): "rdkit",
+    ("pandas", "DataFrame"): "frames",
+    ("polars", "DataFrame"): "frames",
+}
 
-def as_graphs(data: Any) -> GraphSet:
-    """Return ``data`` as a `GraphSet`."""
+
+def as_graphs(
+    data: Any,
+    *,
+    node_attr: Names = None,
+    edge_attr: Names = None,
+    weight: str | int | None = None,
+    features: Features = "all",
+    directed: bool | None = None,
+    format: str | None = None,
+    num_nodes: int | None = None,
+    columns: Names = None,
+) -> GraphSet:
+    """Return graphs of any supported kind as a `GraphSet`.
+
+    Input is taken as it is: a repeated row is a parallel edge, and arcs that are all reciprocated
+    with equal labels make an undirected graph. Nodes and graphs keep their order. Time and memory
+    are linear in the size of the input.
+
+    Parameters
+    ----------
+    data
+        A networkx, igraph or rustworkx graph; a PyG ``Data``, ``Batch`` or ``Dataset``; an RDKit
+        molecule; a sparse or dense adjacency matrix; an array, list or data frame of edges; a path,
+        which goes to `read`; or any iterable of these. A `GraphSet` is returned as it is.
+    node_attr, edge_attr
+        The attributes or columns that are features. networkx, igraph and rustworkx graphs have no
+        others. For PyG they take the place of the usual fields.
+    weight
+        The edge attribute that holds weights. One named ``"weight"`` in ``edge_attr`` does too.
+    features
+        ``"all"``; ``"labels"``, which leaves out real-valued attributes; or ``"none"``.
+    directed
+        ``False`` adds each missing reverse arc.
+    format
+        For an array whose shape leaves it open: ``"matrix"``, ``"edges"`` (one edge a row) or
+        ``"edge-index"`` (one edge a column). For a path, as in `read`.
+    num_nodes
+        For an array or list of edges: the number of nodes, if the last ones have no edge.
+    columns
+        For a data frame: the two columns that hold the ends of the edges.
+
+    Examples
+    --------
+    >>> import tellapart as ta
+    >>> ta.as_graphs([(0, 1), (1, 2)], directed=False)
+    GraphSet(1 graphs, 3 nodes, 2 edges)
+    >>> import networkx as nx
+    >>> ta.as_graphs([nx.karate_club_graph(), nx.karate_club_graph()], node_attr="club")
+    GraphSet(2 graphs, 68 nodes, 156 edges)
+    """
+    if isinstance(data, GraphSet):
+        return symmetrize(data) if directed is False else data
+    named = (node_attr, edge_attr, weight, directed, format, num_nodes, columns)
+    options = _DEFAULTS
+    if features != "all" or named.count(None) < len(named):
+        options = Options(
+            format,
+            features,
+            as_names(node_attr),
+            as_names(edge_attr),
+            weight,
+            directed,
+            num_nodes=num_nodes,
+            columns=as_names(columns),
+        )
+    graphs = _convert(data, options)
+    return symmetrize(graphs) if directed is False else graphs
+
+
+def _convert(data: Any, options: Options) -> GraphSet:
+    graphs: GraphSet
+    if (converter := _converter(type(data))) is not None:  # type: ignore[arg-type]
+        graphs = converter.convert([data], options)
+        return graphs
     if isinstance(data, GraphSet):
         return data
-    raise InputError(f"cannot take a {type(data).__name__} as graphs")
+    if isinstance(data, str | os.PathLike):
+        from tellapart.io.reading import read_with
+
+        return read_with(data, options)
+    if isinstance(data, Mapping | bytes) or not (
+        isinstance(data, Iterable) or hasattr(data, "__getitem__")
+    ):
+        raise InputError(
+            f"cannot take {'None' if data is None else f'a {type(data).__name__}'} as graphs: give "
+            "graph objects, an adjacency matrix, an array of edges, a path, or a list of these"
+        )
+    items = list(data)
+    if items and _is_row(items[0]):
+        graphs = _module("arrays").convert_rows(items, options)
+        return graphs
+    parts = []
+    for converter, run in groupby(items, lambda item: _converter(type(item))):
+        if converter is None:
+            parts += [_convert(item, options) for item in run]
+        else:
+            parts.append(converter.convert(list(run), options))
+    return combine(parts)
+
+
+def _is_row(item: Any) -> bool:
+    """Whether an item of a list is an edge or a row of a matrix, rather than a graph."""
+    if isinstance(item, list | tuple):
+        return len(item) > 0 and not any(map(_holds_more, item[:2]))
+    return getattr(item, "ndim", None) == 1
+
+
+def _holds_more(item: Any) -> bool:
+    if isinstance(item, list | tuple | GraphSet):
+        return True
+    return _converter(type(item)) is not None and getattr(item, "ndim", None) != 0  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=256)
+def _converter(kind: type) -> ModuleType | None:
+    for base in kind.__mro__:
+        if name := _CONVERTERS.get((base.__module__.partition(".")[0], base.__name__)):
+            return _module(name)
+    return None
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"tellapart.io.memory.{name}")

@@ -1,0 +1,103 @@
+"""Steps that apply to a finished `GraphSet`, whatever it was made from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tellapart.graphs.annotations import Source, Split, Targets
+from tellapart.graphs.building import concatenate, sort_arcs
+from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.labels import number_rows
+from tellapart.runtime.arrays import Array
+
+
+def combine(sets: Sequence[GraphSet]) -> GraphSet:
+    """Put sets one after another, with the graph or node targets and splits that all share."""
+    if len(sets) <= 1:
+        return sets[0] if sets else concatenate(sets)
+    sources = [each.source for each in sets]
+    lists = {
+        name: tuple(dict.fromkeys(text for source in sources for text in getattr(source, name)))
+        for name in ("used", "ignored", "notes", "assumptions")
+    }
+    return replace(
+        concatenate(sets),
+        targets=_shared_targets(sets),
+        splits=_shared_splits(sets),
+        source=Source(sources[0].name, sources[0].format, **lists),
+    )
+
+
+def with_notes(graphs: GraphSet, *notes: str) -> GraphSet:
+    """Return the set with more notes on how it was read."""
+    if not notes:
+        return graphs
+    return replace(graphs, source=replace(graphs.source, notes=(*graphs.source.notes, *notes)))
+
+
+def input_rows(graphs: GraphSet) -> Array:
+    """Return, for each row of `GraphSet.edges`, the row of the input that it stands for."""
+    if graphs.input_arcs is None:
+        return graphs.edge_arcs
+    rows = np.empty(len(graphs.arcs), np.int32)
+    rows[graphs.input_arcs] = np.arange(len(graphs.input_arcs), dtype=np.int32)
+    return rows[graphs.edge_arcs]
+
+
+def symmetrize(graphs: GraphSet) -> GraphSet:
+    """Add the reverse of each arc that lacks one. Opposite arcs with equal labels are one edge."""
+    if not graphs.directed:
+        return graphs
+    old, listed = graphs.arcs, graphs.edge_arcs
+    tails, heads = graphs.edges.T
+    labels = [] if old.labels is None else [old.codes[listed]]
+    # The k-th of several equal arcs pairs off with the k-th of their reverses.
+    copies = number_rows(np.stack([tails, heads, *labels], axis=1))[0]
+    order = copies.argsort(kind="stable")
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order)) - copies[order].searchsorted(copies[order])
+    ends = np.minimum(tails, heads), np.maximum(tails, heads)
+    rows = np.sort(number_rows(np.stack([*ends, ranks, *labels], axis=1))[1])
+    kept = listed[rows]
+    arcs, input_arcs = sort_arcs(
+        graphs.num_nodes,
+        tails[rows],
+        heads[rows],
+        None if old.labels is None else old.labels.take(kept),
+        None if old.weights is None else old.weights[kept],
+        undirected=True,
+    )
+    targets = graphs.targets
+    return replace(
+        graphs,
+        arcs=arcs,
+        input_arcs=input_arcs,
+        targets=targets.take(rows) if targets and targets.level == "edge" else targets,
+        splits=tuple(s.take(rows) if s.level == "edge" else s for s in graphs.splits),
+    )
+
+
+def _shared_targets(sets: Sequence[GraphSet]) -> Targets | None:
+    every = [each.targets for each in sets if each.targets is not None]
+    kinds = {(targets.level, targets.names, targets.classes) for targets in every}
+    if len(every) < len(sets) or len(kinds) > 1 or every[0].level not in ("graph", "node"):
+        return None
+    return replace(every[0], values=np.concatenate([targets.values for targets in every]))
+
+
+def _shared_splits(sets: Sequence[GraphSet]) -> tuple[Split, ...]:
+    if len({tuple((s.name, s.level, *s.parts) for s in each.splits) for each in sets}) > 1:
+        return ()
+    shared = []
+    for splits in zip(*(each.splits for each in sets), strict=True):
+        if (level := splits[0].level) in ("graph", "node"):
+            starts = np.cumsum([0, *(len(s) if level == "graph" else s.num_nodes for s in sets)])
+            parts = {
+                name: np.concatenate(
+                    [s.parts[name] + at for s, at in zip(splits, starts[:-1], strict=True)]
+                )
+                for name in splits[0].parts
+            }
+            shared.append(replace(splits[0], parts=parts))
+    return tuple(shared)
