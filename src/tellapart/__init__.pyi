@@ -1,6 +1,11 @@
+from . import congest as congest
 from .graphs.graphset import GraphSet as GraphSet
 from .io.convert import as_graphs as as_graphs
 from .io.reading import read as read
+from .models.fingerprinting import fingerprint as fingerprint
+from .models.fingerprinting import node_fingerprint as node_fingerprint
+from .models.refining import refine as refine
+from .refinement.fingerprints import FINGERPRINT_SCHEME as FINGERPRINT_SCHEME
 from .runtime.errors import InputError as InputError
 from .runtime.errors import LimitError as LimitError
 from .runtime.errors import MissingExtraError as MissingExtraError

@@ -1,0 +1,236 @@
+"""The refinement engine: exact 1-WL, round by round, in O((n + m) log n) over all rounds.
+
+A round is *dense* (every node that still shares its class reads all its neighbors, on all cores) or
+*sparse* (recolored nodes tell those that see them). Both give the same classes and names.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tellapart.graphs.arcs import count_keys
+from tellapart.graphs.graphset import GraphSet
+from tellapart.refinement import engine_kernels as kernels
+from tellapart.refinement import multiset_kernels
+from tellapart.refinement.engine_kernels import CHANGED, CLASSES, DEPTH, WORK, Frontier, State
+from tellapart.refinement.multiset_kernels import Lists
+from tellapart.refinement.multisets import group_exactly, multiset_classes, scrambled
+from tellapart.refinement.relations import Direction, Relations, relations_of
+from tellapart.runtime.arrays import Indices, Words, frozen
+from tellapart.runtime.progress import Progress
+from tellapart.runtime.threads import Workers, even_chunks
+
+_SPARSE_COST = 8
+"""How many times dearer an entry is in a sparse round than in a dense one."""
+_ROUND_COST = 4096
+"""The fixed cost of a dense round, in entries."""
+_TOLERATED_WASTE = 2**19
+"""Dense work that may be wasted before sparse rounds start: small input never compiles them."""
+_STEPS_PER_CALL = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """The node colors after every round, held as the tree in which the classes split.
+
+    Attributes
+    ----------
+    colors
+        The last colors, numbered from 0 without gaps.
+    names
+        For each node, a hash of its last class that does not depend on any numbering.
+    depth
+        The number of rounds that split a class.
+    stable
+        Whether it is known that no further round would.
+    parents, births
+        For each class, the class that it split from and the round in which it did.
+    """
+
+    colors: Indices
+    names: Words
+    depth: int
+    stable: bool
+    parents: Indices
+    births: Indices
+
+    def count(self, depth: int | None = None) -> int:
+        """Return the number of node classes at a depth; by default, the last."""
+        if depth is None or depth >= self.depth:
+            return len(self.births)
+        return int(self.births.searchsorted(np.int32(depth), side="right"))
+
+    def at(self, depth: int) -> Indices:
+        """Return the node colors at a depth, numbered from 0 without gaps."""
+        if depth >= self.depth:
+            return self.colors
+        known = self.count(depth)
+        ancestors = self.parents.copy()
+        ancestors[:known] = np.arange(known)
+        while ancestors.max() >= known:
+            ancestors = ancestors.take(ancestors)
+        return ancestors.take(self.colors)
+
+
+def refine_graphs(
+    graphs: GraphSet, depth: int | None = None, direction: Direction = "both"
+) -> History:
+    """Run 1-WL on a set, in one joint color space, to a depth or until stable."""
+    return refine_colors(relations_of(graphs, direction), initial_colors(graphs), depth)
+
+
+def initial_colors(graphs: GraphSet) -> Indices:
+    """Return the node colors at depth 0, possibly with gaps."""
+    labels = graphs.node_labels
+    return np.zeros(graphs.num_nodes, np.int32) if labels is None else labels.codes
+
+
+def graph_colors(graphs: GraphSet, node_colors: Indices) -> Indices:
+    """Number the graphs by their multisets of node colors."""
+    if len(graphs) == 1:
+        return np.zeros(1, np.int32)
+    return multiset_classes(graphs.node_offsets, node_colors)[0]
+
+
+def refine_colors(
+    relations: Relations,
+    colors: Indices,
+    depth: int | None = None,
+    *,
+    names: Words | None = None,
+    keys: Words | None = None,
+) -> History:
+    """Refine any starting colors under any relations.
+
+    ``names`` (one a node, equal within a color) and ``keys`` (one a relation code) seed the hashes.
+    They decide `History.names` and the speed, never the classes.
+    """
+    state = _initial_state(colors, names)
+    keys = scrambled(max(relations.count, 1)) if keys is None else keys
+    engine = _Engine(relations, state, keys)
+    stable = engine.run(len(colors) + 1 if depth is None else min(depth, len(colors) + 1))
+    classes, rounds = int(state.counters[CLASSES]), int(state.counters[DEPTH])
+    tree = state.parents[:classes], state.births[:classes]
+    return History(state.colors, state.names, rounds, stable, *tree)
+
+
+def _initial_state(colors: Indices, names: Words | None) -> State:
+    size = len(colors)
+    counts = count_keys(colors, int(colors.max(initial=-1)) + 1)
+    used = counts > 0
+    classes = int(np.count_nonzero(used))
+    if classes < len(counts):
+        colors = (used.cumsum(dtype=np.int32) - np.int32(1)).take(colors)
+    # Two blocks rather than many arrays: the allocator then reuses them, or maps huge pages.
+    kept, scratch = np.zeros((3, size), np.int32), np.zeros((7, size), np.int32)
+    words = np.empty((2, size), np.uint64)
+    kept[0], scratch[0, :classes] = colors, counts[used]
+    return State(
+        counters=np.array([classes, 0, size, 2**62]),
+        colors=kept[0],
+        parents=kept[1],
+        births=kept[2],
+        names=scrambled(classes).take(colors) if names is None else names.copy(),
+        sums=words[0],
+        renaming=words[1],
+        sizes=scratch[0],
+        changed=scratch[1],
+        groups=scratch[2],
+        leaders=scratch[3],
+        group_sizes=scratch[4],
+        covered=scratch[5],
+        largest=scratch[6],
+    )
+
+
+def _lists(relations: Relations) -> Lists:
+    return Lists(relations.indptr[:-1], relations.indptr[1:], relations.indices, relations.codes)
+
+
+class _Engine:
+    def __init__(self, relations: Relations, state: State, keys: Words) -> None:
+        self.relations, self.state, self.keys = relations, state, np.array(keys)
+        self.size = len(state.colors)
+        self.dense_work = self.size + len(relations.indices)
+        indptr = relations.indptr
+        seen_by = indptr[1:] - indptr[:-1] if relations.symmetric else None
+        self.degrees = count_keys(relations.indices, self.size) if seen_by is None else seen_by
+
+    def run(self, depth: int) -> bool:
+        """Run rounds up to a depth, and return whether the colors are known to be stable."""
+        counters, waste = self.state.counters, 0
+        rows = np.arange(self.size, dtype=np.int32)
+        with Progress("Refining colors") as progress, Workers() as workers:
+            while counters[CHANGED] and counters[CLASSES] < self.size and counters[DEPTH] < depth:
+                if 2 * counters[CLASSES] > len(rows):  # Many may be alone in their class by now.
+                    rows = rows[(self.state.sizes > 1).take(self.state.colors.take(rows))]
+                dense = len(rows) * self.dense_work // self.size + _ROUND_COST
+                if counters[WORK] <= min(dense // _SPARSE_COST, self.capacity):
+                    waste += dense
+                    if waste > _TOLERATED_WASTE:
+                        self._sparse_rounds(depth, progress)
+                        if not counters[CHANGED] or counters[DEPTH] >= depth:
+                            break
+                self._dense_round(rows, workers)
+                progress.advance()
+        return bool(not counters[CHANGED] or counters[CLASSES] == self.size)
+
+    @property
+    def capacity(self) -> int:
+        """The most work in a sparse round. Above it, a dense round costs O(that work)."""
+        return (self.dense_work + _ROUND_COST) // _SPARSE_COST
+
+    @cached_property
+    def watchers(self) -> Lists:
+        return _lists(self.relations.transposed())
+
+    def _dense_round(self, rows: Indices, workers: Workers) -> None:
+        state, lists = self.state, _lists(self.relations)
+        cost = self.dense_work / self.size
+
+        def hash_rows(start: int, stop: int) -> None:
+            multiset_kernels.sum_names(
+                rows[start:stop], lists, self.keys, state.names, state.sums, False
+            )
+
+        workers.map(hash_rows, even_chunks(len(rows), cost))
+        count = group_exactly(
+            rows,
+            lists,
+            state.colors,
+            state.colors,
+            state.sums,
+            (state.groups, state.leaders),
+            longest=self.relations.longest,
+            cost=2 * cost,
+            workers=workers,
+        )
+        kernels.split(state, rows, count, self.degrees)
+
+    def _sparse_rounds(self, depth: int, progress: Progress) -> None:
+        state, size, counters = self.state, self.size, self.state.counters
+        most_touched = min(size, 2 * self.capacity)
+        frontier = Frontier(
+            heads=np.full(size, -1, np.int32),
+            after=np.empty(size, np.int32),
+            before=np.empty(size, np.int32),
+            touched=np.empty(most_touched, np.int32),
+            pending=np.empty(most_touched, np.int32),
+            table=np.empty(4 * most_touched + 2, np.int32),
+            scratch=np.empty(8 * self.relations.longest + 2, np.int64),
+        )
+        news = Lists(
+            np.empty(size, np.int32),
+            np.zeros(size, np.int32),
+            np.empty(self.capacity, np.int32),
+            np.empty(self.capacity if len(self.relations.codes) else 0, np.int32),
+        )
+        view = Lists(*(frozen(array.view()) for array in news))
+        kernels.link(np.arange(size, dtype=np.int32), state, frontier, False)
+        while 0 < counters[WORK] <= self.capacity and counters[DEPTH] < depth:
+            lists = self.watchers, news, view
+            kernels.follow_changes(
+                state, frontier, *lists, self.keys, self.degrees, depth, _STEPS_PER_CALL
+            )
+            progress.advance()

@@ -1,0 +1,152 @@
+"""Loops of fingerprint scheme 1, which docs/fingerprints.md specifies. Users store the results.
+
+A hash is two 64-bit lanes, in the last axis of an array.
+"""
+
+import numpy as np
+
+from tellapart.runtime.arrays import Indices, Integers, Words
+from tellapart.runtime.hash_kernels import mix, mix_pair
+from tellapart.runtime.jit import helper, kernel
+
+UNTIL_STABLE = -1
+SMALL_GRAPH = 256
+"""The most nodes of a graph whose stable fingerprint comes from plain rounds."""
+
+_OWN = np.uint64(0xD6E8FEB86659FD93)
+_NODE_SALT, _ARC_SALT = 1, 2
+
+
+@kernel
+def seed_hashes(
+    node_digests: Words,
+    edge_digests: Words,
+    token_offsets: Indices,
+    tokens: Indices,
+    seeds: Words,
+    keys: Words,
+) -> None:
+    """Hash each node label into ``seeds``, and each relation code into the odd ``keys``."""
+    for code in range(len(seeds)):
+        seeds[code, 0], seeds[code, 1] = mix_pair(
+            node_digests[code, 0], node_digests[code, 1], np.uint64(_NODE_SALT)
+        )
+    bundled = len(tokens) > 0
+    for code in range(len(keys)):
+        low, high = np.uint64(0), np.uint64(0)
+        # Without tokens, a code is an edge: one arc out and one arc in, with that label.
+        start = token_offsets[code] if bundled else 3 * code
+        for k in range(start, token_offsets[code + 1] if bundled else start + 2):
+            token = tokens[k] if bundled else k
+            label, salt = token // 3, np.uint64(_ARC_SALT + token % 3)
+            term = mix_pair(edge_digests[label, 0], edge_digests[label, 1], salt)
+            low += term[0]
+            high += term[1]
+        keys[code, 0], keys[code, 1] = mix(low) | np.uint64(1), mix(high) | np.uint64(1)
+
+
+@kernel
+def hash_round(
+    indptr: Indices,
+    indices: Indices,
+    codes: Indices,
+    keys: Words,
+    old: Words,
+    new: Words,
+    base: int,
+    start: int,
+    stop: int,
+) -> None:
+    """Hash a range of nodes one round further. Row 0 of ``old`` and ``new`` is node ``base``."""
+    for node in range(start, stop):
+        low, high = np.uint64(0), np.uint64(0)
+        entries = range(np.uint32(indptr[np.uint32(node)]), np.uint32(indptr[np.uint32(node + 1)]))
+        if len(codes):
+            for k in entries:
+                other, code = np.uint32(indices[k] - base), np.uint32(codes[k])
+                low += keys[code, 0] * old[other, 0]
+                high += keys[code, 1] * old[other, 1]
+        else:
+            for k in entries:
+                other = np.uint32(indices[k] - base)
+                low += old[other, 0]
+                high += old[other, 1]
+            low, high = low * keys[0, 0], high * keys[0, 1]
+        own = np.uint32(node - base)
+        new[own, 0], new[own, 1] = mix(old[own, 0] * _OWN + low), mix(old[own, 1] * _OWN + high)
+
+
+@helper
+def pool(hashes: Words, start: int, stop: int, out: Words, row: int) -> None:
+    """Hash the multiset of a range of node hashes into ``out[row]``."""
+    low, high = np.uint64(0), np.uint64(0)
+    for node in range(np.uint32(start), np.uint32(stop)):
+        low += hashes[node, 0]
+        high += hashes[node, 1]
+    out[row, 0], out[row, 1] = mix_pair(low, high, np.uint64(stop - start))
+
+
+@kernel
+def pool_segments(hashes: Words, offsets: Integers, out: Words) -> None:
+    """Hash the multiset of each segment of hashes."""
+    for row in range(len(out)):
+        pool(hashes, offsets[row], offsets[row + 1], out, row)
+
+
+@helper
+def _count_distinct(hashes: Words, size: int, table: Words) -> int:
+    """Count the distinct first lanes, ignoring their lowest bit (which marks a slot as taken)."""
+    mask = np.uint64(15)
+    while mask < 3 * size:
+        mask += mask + np.uint64(1)
+    for slot in range(mask + np.uint64(1)):
+        table[slot] = 0
+    count = 0
+    for node in range(size):
+        word = hashes[node, 0] | np.uint64(1)
+        place = (word >> np.uint64(32)) & mask
+        while (table[place] != 0) & (table[place] != word):
+            place = (place + np.uint64(1)) & mask
+        count += table[place] == 0
+        table[place] = word
+    return count
+
+
+@kernel
+def hash_graphs(
+    offsets: Indices,
+    indptr: Indices,
+    indices: Indices,
+    codes: Indices,
+    labels: Indices,
+    seeds: Words,
+    keys: Words,
+    depth: int,
+    scratch: Words,
+    table: Words,
+    out: Words,
+) -> None:
+    """Fingerprint graph after graph, each within the cache, skipping those too large for scratch.
+
+    ``scratch`` has shape (2, nodes, 2). With UNTIL_STABLE, ``table`` has 4 * SMALL_GRAPH entries.
+    """
+    for graph in range(len(out)):
+        first, stop = np.int64(offsets[graph]), np.int64(offsets[graph + 1])
+        size = stop - first
+        if size > scratch.shape[1]:
+            continue
+        old, new = scratch[0], scratch[1]
+        for node in range(size):
+            label = np.uint32(labels[np.uint32(first + node)] if len(labels) else 0)
+            old[node, 0], old[node, 1] = seeds[label, 0], seeds[label, 1]
+        rounds, classes = 0, 0
+        while rounds != depth:
+            if depth == UNTIL_STABLE:
+                before = classes
+                classes = size if before == size else _count_distinct(old, size, table)
+                if classes <= before:
+                    break
+            hash_round(indptr, indices, codes, keys, old, new, first, first, stop)
+            old, new = new, old
+            rounds += 1
+        pool(old, np.int64(0), size, out, graph)
