@@ -1,0 +1,300 @@
+"""The six protocols as seen from outside: what each needs, its preprocessing, and its bound."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tellapart.congest import bounds, programs
+from tellapart.congest.bitstrings import bits_for
+from tellapart.congest.engine import require_network_memory
+from tellapart.congest.hashing import BiasedFamily, HashFamily, hash_values
+from tellapart.congest.node import NodeProgram
+from tellapart.congest.sorting import sorting_steps
+from tellapart.congest.timetables import Routes, Timetable
+from tellapart.congest.topology import degrees_of, depths_from, network_of, require_connected
+from tellapart.graphs.graphset import GraphSet
+from tellapart.runtime.arrays import Integers
+from tellapart.runtime.errors import InputError
+from tellapart.runtime.limits import require_work
+
+_TRANSFER = 4000
+"""The operations (nanoseconds, roughly) of one send with the read that answers it."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asks of a protocol. ``colors_in_use`` is one more than the largest color."""
+
+    bandwidth: int
+    iterations: int
+    failure: Fraction
+    num_colors: int | None
+    colors_in_use: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What the engine runs, and counts of what the preprocessing added."""
+
+    graph: GraphSet
+    program: NodeProgram
+    inputs: list[Any]
+    added: Mapping[str, int] = field(default_factory=dict)
+
+
+class Protocol(ABC):
+    """One protocol on one graph. Making it raises `InputError` if it does not apply there."""
+
+    name: ClassVar[str]
+    theorem: ClassVar[int]
+    randomized: ClassVar[bool] = False
+
+    def __init__(self, graph: GraphSet, request: Request) -> None:
+        self.graph, self.request = graph, request
+        self.size, self.bandwidth = max(graph.num_nodes, 1), request.bandwidth
+        self.failure = request.failure / request.iterations
+        least = max(request.colors_in_use, self.least_colors(self.size, self.failure))
+        if request.num_colors is not None and request.num_colors < least:
+            raise InputError(
+                f"{self.name} needs at least {least:,} colors here, not {request.num_colors:,}: "
+                "raise num_colors, or leave it out"
+            )
+        self.num_colors = request.num_colors or least
+        self.known = programs.Knowledge(self.size, self.num_colors, request.iterations)
+        max_degree = int(degrees_of(graph).max(initial=0))
+        self.shape = bounds.Shape(self.size, graph.num_edges, max_degree, self._eccentricity())
+
+    @staticmethod
+    def least_colors(size: int, failure: Fraction) -> int:
+        """Return the least C for one iteration on that many nodes."""
+        return size
+
+    @abstractmethod
+    def step_rounds(self) -> int:
+        """Return the bound on the rounds of one iteration."""
+
+    def step_random_bits(self) -> int:
+        """Return the size of the public seed of one iteration."""
+        return 0
+
+    def prepare(self, colors: list[int]) -> Prepared:
+        """Refuse a run that would pass the limits, or else do its preprocessing."""
+        what = f"simulating {self.name} on {self.size:,} nodes"
+        transfers = len(self.graph.arcs) + 4 * self.size + self._transfers()
+        advice = "use a smaller graph, more bandwidth, or the planner"
+        require_work(_TRANSFER * transfers * self.request.iterations, what, advice)
+        held = len(self.graph.arcs) * self.known.color_bits + self._bytes_held()
+        require_network_memory(self.size, len(self.graph.arcs), held)
+        return self._prepare(colors)
+
+    @abstractmethod
+    def _prepare(self, colors: list[int]) -> Prepared: ...
+
+    def _eccentricity(self) -> int:
+        return 0
+
+    def _transfers(self) -> float:
+        """Estimate the sends of one iteration, after the exchange of colors."""
+        return 0
+
+    def _bytes_held(self) -> float:
+        return 0
+
+
+class _OnTree(Protocol):
+    @cached_property
+    def _depths(self) -> Integers:
+        return require_connected(self.graph, self.name)
+
+    def _eccentricity(self) -> int:
+        return int(self._depths.max(initial=0))
+
+    def _forwardings(self, record_bits: Any) -> float:
+        pieces = 2 + (record_bits + self.known.id_bits) / self.bandwidth
+        return float((np.maximum(self._depths - 1, 0) * pieces).sum()) + len(self.graph.arcs)
+
+
+class _Hashing(Protocol):
+    randomized = True
+
+    @cached_property
+    def family(self) -> HashFamily:
+        return HashFamily(self.size, self.num_colors, self.failure)
+
+    def step_random_bits(self) -> int:
+        return self.family.seed_bits
+
+
+class TreeProtocol(_OnTree):
+    """Theorem 1."""
+
+    name, theorem = "tree", 1
+
+    def step_rounds(self) -> int:
+        return bounds.tree_rounds(self.shape, self.num_colors, self.bandwidth)
+
+    def _transfers(self) -> float:
+        slots = degrees_of(self.graph) + 1.0
+        return self._forwardings(2 * self.known.id_bits + slots * self.known.color_bits)
+
+    def _prepare(self, colors: list[int]) -> Prepared:
+        return Prepared(self.graph, partial(programs.tree, self.known), colors)
+
+
+class BiasedHashProtocol(Protocol):
+    """Theorem 3."""
+
+    name, theorem, randomized = "biased-hash", 3, True
+
+    @cached_property
+    def family(self) -> BiasedFamily:
+        """The hash family of each iteration."""
+        return BiasedFamily(self.size, self.num_colors, self.failure)
+
+    def step_rounds(self) -> int:
+        return bounds.rounds_for(self.bandwidth, self.family.label_bits)
+
+    def step_random_bits(self) -> int:
+        return self.family.seed_bits
+
+    @staticmethod
+    def least_colors(size: int, failure: Fraction) -> int:
+        return BiasedFamily(size, 1, failure).values
+
+    def _transfers(self) -> float:
+        labels = self.size if self.request.iterations > 1 else self.request.colors_in_use
+        return self.family.label_bits * (self.size + 8 * min(labels, self.size))
+
+    def _prepare(self, colors: list[int]) -> Prepared:
+        return Prepared(self.graph, partial(programs.biased_hash, self.known, self.family), colors)
+
+
+class HashProtocol(_Hashing):
+    """Theorem 4."""
+
+    name, theorem = "hash", 4
+
+    def step_rounds(self) -> int:
+        return bounds.rounds_for(self.bandwidth, self.known.color_bits)
+
+    @staticmethod
+    def least_colors(size: int, failure: Fraction) -> int:
+        return hash_values(size, failure)
+
+    def _prepare(self, colors: list[int]) -> Prepared:
+        return Prepared(self.graph, partial(programs.hash_, self.known, self.family), colors)
+
+
+class HashRankProtocol(_Hashing, _OnTree):
+    """Theorem 5."""
+
+    name, theorem = "hash-rank", 5
+
+    def step_rounds(self) -> int:
+        hash_bits = self.family.hash_bits
+        return bounds.hash_rank_rounds(self.shape, self.num_colors, hash_bits, self.bandwidth)
+
+    def _transfers(self) -> float:
+        return self._forwardings(self.known.id_bits + self.family.hash_bits)
+
+    def _prepare(self, colors: list[int]) -> Prepared:
+        return Prepared(self.graph, partial(programs.hash_rank, self.known, self.family), colors)
+
+
+class VirtualNodeProtocol(Protocol):
+    """Theorem 9."""
+
+    name, theorem = "virtual-node", 9
+
+    def step_rounds(self) -> int:
+        return bounds.virtual_node_rounds(self.shape, self.num_colors, self.bandwidth)
+
+    def _prepare(self, colors: list[int]) -> Prepared:
+        size, arcs = len(colors), self.graph.arcs
+        tails = np.concatenate([arcs.tails(), np.arange(size)])
+        graph = network_of(size + 1, tails, np.concatenate([arcs.indices, np.full(size, size)]))
+        program = partial(programs.virtual_node, self.known)
+        return Prepared(graph, program, [*colors, None], {"nodes": 1, "edges": size})
+
+
+class VirtualEdgesProtocol(Protocol):
+    """Theorem 10, over a timetable that is made centrally from the virtual edges alone."""
+
+    name, theorem = "virtual-edges", 10
+
+    @cached_property
+    def _routes(self) -> Routes:
+        return Routes(*sample_expander(self.graph.num_nodes, self.request.seed))
+
+    @cached_property
+    def _timetable(self) -> Timetable:
+        return Timetable(self._routes, sorting_steps(self.graph.num_nodes))
+
+    def step_rounds(self) -> int:
+        return self.rounds_with(self._timetable.slots)
+
+    def rounds_with(self, slots: list[int]) -> int:
+        """Return the length of a timetable whose steps have these slots."""
+        return bounds.virtual_edge_rounds(self.shape, self.num_colors, slots, self.bandwidth)
+
+    @property
+    def _hops(self) -> float:
+        return 0.7 * self.size * sum(bounds.typical_slots(self.size))
+
+    @property
+    def _key_bits(self) -> int:
+        return (self.shape.max_degree + 1) * bits_for(self.num_colors + 1)
+
+    def _transfers(self) -> float:
+        return self._hops * (3 + self._key_bits / _TRANSFER)
+
+    def _bytes_held(self) -> float:
+        return self.size**2 + 200 * self._hops + 8 * self.size * self._key_bits
+
+    def _prepare(self, colors: list[int]) -> Prepared:
+        size, real, virtual = len(colors), self.graph.arcs, self._routes.graph.arcs
+        tails = np.concatenate([real.tails(), virtual.tails()])
+        heads = np.concatenate([real.indices, virtual.indices])
+        graph = network_of(size, tails, heads)
+        keys = graph.arcs.tails().astype(np.int64) * size + graph.arcs.indices
+        ports = keys.searchsorted(tails.astype(np.int64) * size + heads) - graph.arcs.indptr[tails]
+        original = [part.tolist() for part in np.split(ports, real.indptr[1:])[:-1]]
+        duties = self._timetable.duties(ports[len(real) :])
+        return Prepared(
+            graph,
+            partial(programs.virtual_edges, self.known, self.shape.max_degree),
+            list(zip(colors, original, duties, strict=True)),
+            {"edges": len(virtual) // 2, "slots": sum(self._timetable.slots)},
+        )
+
+
+def sample_expander(size: int, seed: int) -> tuple[GraphSet, int]:
+    """Draw edges with probability 2 ln n / n until they connect. Also return node 0's reach."""
+    generator = np.random.default_rng(seed)
+    probability = 2 * math.log(size) / size if size else 0
+    while True:
+        cells = generator.choice(size**2, generator.binomial(size**2, probability), replace=False)
+        tails, heads = np.divmod(cells, max(size, 1))
+        graph = network_of(size, tails[tails < heads], heads[tails < heads])
+        depths = depths_from(graph, np.arange(min(size, 1)))
+        if (depths >= 0).all():
+            return graph, int(depths.max(initial=0))
+
+
+_EVERY: tuple[type[Protocol], ...] = (
+    TreeProtocol,
+    BiasedHashProtocol,
+    HashProtocol,
+    HashRankProtocol,
+    VirtualNodeProtocol,
+    VirtualEdgesProtocol,
+)
+PROTOCOLS: Mapping[str, type[Protocol]] = {protocol.name: protocol for protocol in _EVERY}
+"""The protocols by name, in the order of their theorems."""

@@ -1,0 +1,59 @@
+"""The WL relation (Definition 2): are these colors one WL step after those?"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tellapart.congest.topology import as_network
+from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.labels import Labels
+from tellapart.refinement.engine import refine_graphs
+from tellapart.runtime.arrays import Array
+from tellapart.runtime.errors import InputError
+
+Colors: TypeAlias = Array | Sequence[Hashable]
+
+
+def satisfies_wl(graph: Any, before: Colors, after: Colors) -> bool:
+    """Return whether two nodes agree in ``after`` exactly when their types under ``before`` do.
+
+    A node's type is its color with the multiset of its neighbors' colors. The graph's own labels
+    play no part. The answer is exact, and takes linear time.
+
+    >>> import networkx as nx
+    >>> satisfies_wl(nx.path_graph(3), [0, 0, 0], [2, 1, 2])
+    True
+    """
+    return wl_violation(graph, before, after) is None
+
+
+def wl_violation(graph: Any, before: Colors, after: Colors) -> tuple[int, int] | None:
+    """Return two nodes that break the relation of `satisfies_wl`, or None if it holds.
+
+    >>> import networkx as nx
+    >>> wl_violation(nx.path_graph(3), [0, 0, 0], [1, 1, 1])
+    (0, 1)
+    """
+    network = as_network(graph)
+    if not len(before) == len(after) == network.num_nodes:
+        raise InputError(
+            f"give one color for each of the {network.num_nodes:,} nodes, "
+            f"not {len(before):,} before and {len(after):,} after"
+        )
+    arcs = network.arcs
+    if arcs.labels is not None:
+        arcs = Arcs(arcs.indptr, arcs.indices)
+    types = refine_graphs(GraphSet(network.node_offsets, arcs, Labels.of(before)), 1).colors
+    by_type, by_color = _first_alike(types), _first_alike(Labels.of(after).codes)
+    wrong = np.flatnonzero(by_type != by_color)
+    if not len(wrong):
+        return None
+    return int(min(by_type[wrong[0]], by_color[wrong[0]])), int(wrong[0])
+
+
+def _first_alike(codes: Array) -> Array:
+    _, firsts, classes = np.unique(codes, return_index=True, return_inverse=True)
+    alike: Array = firsts[classes]
+    return alike

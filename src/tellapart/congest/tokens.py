@@ -1,0 +1,162 @@
+"""Routing, sorting and ranking of up to L tokens a node (Definitions 6 and 7), as whole runs.
+
+They work on any connected graph, and are fast on an expander. Routes are prepared from the graph
+alone; the tokens are known only to the nodes that hold them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tellapart.congest.bitstrings import bits_for, encode, split
+from tellapart.congest.engine import UNLIMITED, bandwidth_of, run
+from tellapart.congest.node import Node, Steps
+from tellapart.congest.runs import Run
+from tellapart.congest.sorting import rank_keys, sort_keys, sorting_steps
+from tellapart.congest.timetables import Duties, Routes, Timetable
+from tellapart.congest.topology import as_network, require_connected
+from tellapart.runtime.errors import InputError, require_count
+
+
+def route_tokens(
+    graph: Any,
+    tokens: Sequence[Sequence[tuple[int, int]]],
+    *,
+    bits: int,
+    width: int,
+    precision: int,
+    trace: bool = False,
+) -> Run:
+    """Deliver each node's ``(destination, value)`` tokens, whose values have ``bits`` bits.
+
+    A token carries its destination, and each node has a table of next hops on shortest paths.
+    ``outputs`` lists the values that reached each node, in ascending order.
+
+    >>> import networkx as nx
+    >>> tokens = [[(2, 7), (2, 5)], [], [(0, 1)]]
+    >>> route_tokens(nx.path_graph(3), tokens, bits=3, width=1, precision=5).outputs
+    [[1], [], [5, 7]]
+    """
+    routes = _routes(graph, tokens, bits, "routing")
+    size, id_bits = len(tokens), bits_for(len(tokens))
+    goals = Counter(require_count("a destination", goal) for own in tokens for goal, _ in own)
+    if max(goals, default=-1) >= size:
+        raise InputError(f"a token goes to node {max(goals)}, but there are {size} nodes")
+    length = id_bits + bits
+    # No hop takes longer than all tokens together, so by this round all have arrived. Waiting
+    # for it adds nothing to the cost, which is the last round that carries a bit.
+    slot = -(-length // bandwidth_of(width, precision))
+    deadline = int(routes.distances.max(initial=0)) * goals.total() * slot
+
+    def program(node: Node) -> Steps[list[int]]:
+        waiting, next_ports = node.input
+        delivered, partial = [], dict.fromkeys(node.ports, "")
+        while True:
+            for token in waiting:
+                if (goal := int(token[:id_bits], 2)) == node.id:
+                    delivered.append(int(token[id_bits:], 2))
+                else:
+                    node.stream(int(next_ports[goal]), token)
+            if node.round >= deadline:
+                return sorted(delivered)
+            waiting = []
+            for port, piece in (yield node.receive(deadline - node.round)).items():
+                text = partial[port] + piece
+                whole = len(text) - len(text) % length
+                waiting += split(text[:whole], length)
+                partial[port] = text[whole:]
+
+    inputs = []
+    for source, own in enumerate(tokens):
+        others = np.delete(np.arange(size), source)
+        arcs = routes.next_arcs(np.full(size - 1, source), others)
+        table = np.insert(arcs - routes.graph.arcs.indptr[source], source, -1)
+        inputs.append(([encode(goal, id_bits) + encode(value, bits) for goal, value in own], table))
+    return run(
+        routes.graph,
+        program,
+        width=width,
+        precision=precision,
+        inputs=inputs,
+        trace=trace,
+        **UNLIMITED,
+    )
+
+
+def sort_tokens(
+    graph: Any,
+    keys: Sequence[Sequence[int]],
+    *,
+    bits: int,
+    width: int,
+    precision: int,
+    trace: bool = False,
+) -> Run:
+    """Sort keys of ``bits`` bits over the nodes (Lemma 6).
+
+    If no node starts with more than L keys, ``outputs`` has the L least at node 0, the next L at
+    node 1, and so on.
+
+    >>> import networkx as nx
+    >>> sort_tokens(nx.path_graph(3), [[9, 4], [7], [1, 4]], bits=4, width=1, precision=8).outputs
+    [[1, 4], [4, 7], [9]]
+    """
+
+    def part(node: Node, duties: Duties, own: list[str]) -> Steps[list[int]]:
+        held, _ = yield from sort_keys(node, duties, own)
+        return [int(key, 2) for key in held if key[0] == "0"]
+
+    return _with_keys(graph, keys, bits, part, width=width, precision=precision, trace=trace)
+
+
+def rank_tokens(
+    graph: Any,
+    keys: Sequence[Sequence[int]],
+    *,
+    bits: int,
+    width: int,
+    precision: int,
+    trace: bool = False,
+) -> Run:
+    """Tell each key's first holder how many distinct keys are smaller (Lemma 7).
+
+    >>> import networkx as nx
+    >>> rank_tokens(nx.path_graph(3), [[9, 4], [7], [1, 4]], bits=4, width=1, precision=8).outputs
+    [[3, 1], [2], [0, 1]]
+    """
+
+    def part(node: Node, duties: Duties, own: list[str]) -> Steps[list[int]]:
+        ranks = yield from rank_keys(node, duties, own)
+        return [rank for rank, key in zip(ranks, own, strict=True) if key[0] == "0"]
+
+    return _with_keys(graph, keys, bits, part, width=width, precision=precision, trace=trace)
+
+
+def _with_keys(
+    graph: Any,
+    keys: Sequence[Sequence[int]],
+    bits: int,
+    part: Callable[[Node, Duties, list[str]], Steps[list[int]]],
+    **options: Any,
+) -> Run:
+    """Run a part on keys that are filled up to equally many, by blanks with a leading 1."""
+    routes = _routes(graph, keys, bits, "sorting")
+    most, blank = max([1, *map(len, keys)]), "1" * (bits + 1)
+    filled = [
+        ["0" + encode(key, bits) for key in own] + [blank] * (most - len(own)) for own in keys
+    ]
+    duties = Timetable(routes, sorting_steps(len(keys))).duties()
+    inputs = list(zip(duties, filled, strict=True))
+    return run(
+        routes.graph, lambda node: part(node, *node.input), inputs=inputs, **options, **UNLIMITED
+    )
+
+
+def _routes(graph: Any, tokens: Sequence[object], bits: int, what: str) -> Routes:
+    network = as_network(graph)
+    require_count("bits", bits, 1)
+    if len(tokens) != network.num_nodes:
+        raise InputError(f"give a list of tokens for each of the {network.num_nodes:,} nodes")
+    return Routes(network, int(require_connected(network, what).max(initial=0)))

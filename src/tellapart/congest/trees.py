@@ -1,0 +1,155 @@
+"""Parts of node programs that work on a spanning tree. Use each with ``yield from``.
+
+Below, B is the bandwidth and e is the greatest distance from the root.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tellapart.congest.node import Node, Steps
+from tellapart.runtime.errors import InputError
+
+
+class Tree(NamedTuple):
+    """A node's ports in a spanning tree. The root has no parent."""
+
+    parent: int | None
+    children: tuple[int, ...]
+
+
+class Gathered(NamedTuple):
+    """What an `upcast` leaves at a node.
+
+    Attributes
+    ----------
+    records
+        At the root, the record of every node, in preorder. Elsewhere it is empty.
+    sizes
+        The number of nodes in each child's subtree.
+    """
+
+    records: list[str]
+    sizes: list[int]
+
+
+def exchange(node: Node, message: str, ports: Sequence[int] | None = None) -> Steps[list[str]]:
+    """Send a message on some ports (by default all), and return one of equal length from each."""
+    if ports is None:
+        ports = node.ports
+        node.stream_all(message)
+    else:
+        for port in ports:
+            node.stream(port, message)
+    heard = []
+    for port in ports:
+        heard.append((yield node.read(port, len(message))))
+    return heard
+
+
+def flood(node: Node, root: int = 0) -> Steps[Tree]:
+    """Build a breadth-first tree of a connected graph in e + 1 rounds (Lemma 1).
+
+    Each node sends 1 to its parent, the least port that it first hears from, and 0 elsewhere.
+    No port may hold unread bits when it starts.
+
+    >>> import networkx as nx
+    >>> from tellapart import congest
+    >>> congest.run(nx.path_graph(3), flood, width=1, precision=1).outputs[1]
+    Tree(parent=0, children=(1,))
+    """
+    heard = {} if node.id == root else (yield)
+    parent = min(heard, default=None)
+    node.stream_all("0", skip=parent)
+    if parent is not None:
+        node.stream(parent, "1")
+    children = []
+    for port in node.ports:
+        if port not in heard and (yield node.read(port, 1)) == "1":
+            children.append(port)
+    return Tree(parent, tuple(children))
+
+
+def downcast(node: Node, tree: Tree, message: str | None, bits: int) -> Steps[str]:
+    """Give every node the root's message of that many bits, in bits/B + e - 1 rounds (Lemma 2)."""
+    if tree.parent is not None:
+        return (yield from _relay(node, tree.parent, tree.children, bits))
+    if message is None or len(message) != bits:
+        raise InputError(f"the root of a downcast must give a message of {bits} bits")
+    for child in tree.children:
+        node.stream(child, message)
+    return message
+
+
+def upcast(
+    node: Node,
+    tree: Tree,
+    record: str,
+    header_bits: int | None = None,
+    body_bits: Callable[[str], int] = lambda header: 0,
+) -> Steps[Gathered]:
+    """Bring a record from every node to the root, in (bits + 2n)/B + e - 1 rounds (Lemma 3).
+
+    Records have one length, or else begin with ``header_bits`` bits from which ``body_bits``
+    finds the length of the rest. A node sends its record, then 1 and the stream of each child,
+    then 0. It passes on bits as they arrive, without waiting for the end of a record.
+    """
+    header_bits = len(record) if header_bits is None else header_bits
+    if header_bits + body_bits(record[:header_bits]) != len(record):
+        raise InputError(f"node {node.id} has a record whose header misstates its length")
+    upward = () if tree.parent is None else (tree.parent,)
+    gathered = Gathered([] if upward else [record], [])
+    for port in upward:
+        node.stream(port, record)
+    for child in tree.children:
+        for port in upward:
+            node.stream(port, "1")
+        size, unfinished = 0, 1
+        while unfinished:
+            header = yield from _relay(node, child, upward, header_bits)
+            rest = yield from _relay(node, child, upward, body_bits(header) + 1)
+            if not upward:
+                gathered.records.append(header + rest[:-1])
+            size += 1
+            while rest[-1] == "0" and (unfinished := unfinished - 1):
+                rest = yield from _relay(node, child, upward, 1)
+            unfinished += rest[-1] == "1"
+        gathered.sizes.append(size)
+    for port in upward:
+        node.stream(port, "0")
+    return gathered
+
+
+def scatter(
+    node: Node, tree: Tree, gathered: Gathered, answers: str | None, bits: int
+) -> Steps[str]:
+    """Answer an `upcast`: give each node its own ``bits`` bits, within the rounds of a `downcast`.
+
+    The root gives ``answers``, joined in the order of the records. Each subtree gets only its own.
+    """
+    if tree.parent is not None:
+        own = yield from _relay(node, tree.parent, (), bits)
+        for child, size in zip(tree.children, gathered.sizes, strict=True):
+            yield from _relay(node, tree.parent, (child,), size * bits)
+        return own
+    if answers is None or len(answers) != bits * len(gathered.records):
+        raise InputError(f"the root of a scatter must give {bits} bits for each record")
+    start = bits
+    for child, size in zip(tree.children, gathered.sizes, strict=True):
+        node.stream(child, answers[start : start + size * bits])
+        start += size * bits
+    return answers[:bits]
+
+
+def _relay(node: Node, source: int, targets: Sequence[int], count: int) -> Steps[str]:
+    """Read that many bits, and pass each on in the round after it arrives."""
+    if not targets:
+        whole: str = yield node.read(source, count)
+        return whole
+    pieces = []
+    while count:
+        piece = yield node.read_some(source, count)
+        for target in targets:
+            node.stream(target, piece)
+        pieces.append(piece)
+        count -= len(piece)
+    return "".join(pieces)
