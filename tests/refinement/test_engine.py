@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 import tellapart as ta
 from tellapart.refinement import engine, engine_kernels, multisets
 from tellapart.refinement.relations import relations_of
+from tellapart.runtime.arrays import frozen
 from tests import plain
 from tests.plain import Plain, build, partition
 from tests.refinement import naive_wl
@@ -63,7 +66,10 @@ def test_dense_and_sparse_rounds_give_the_same_classes_and_names(monkeypatch, se
         force(monkeypatch, mode)
         history = engine.refine_graphs(build(*graphs), None, direction)
         check_history(graphs, history, direction)
-        names.append(history.names.tolist())
+        built = build(*graphs)
+        relations, colors = relations_of(built, direction), engine.initial_colors(built)
+        keys = multisets.scrambled(relations.count)
+        names.append(engine.refine_colors(relations, colors, keys=keys).names.tolist())
         stopped = engine.refine_graphs(build(*graphs), 3, direction)
         assert partition(stopped.colors) == partition(history.at(3))
     assert names[0] == names[1] == names[2]
@@ -101,6 +107,23 @@ def test_a_long_path_takes_few_dense_rounds(monkeypatch):
     coloring = ta.refine(nx.path_graph(100_000))
     assert (coloring.depth, coloring.node_colors.max() + 1) == (49_999, 50_000)
     assert len(dense_rounds) < 5
+
+
+@pytest.mark.parametrize("labels", [3, 2**15, 2**16 - 1, 2**16, 2**21])
+def test_short_lists_are_packed_exactly_at_every_width(labels):
+    random = np.random.default_rng(labels)
+    rows = random.integers(400, size=(500, 2)).tolist()
+    graph = plain.undirected(400, [(u, v, 1 + u % 2) for u, v in rows if u != v])
+    relations = relations_of(build(graph))
+    # Lone nodes of their own colors come first, so that the graph's colors need all the bits.
+    colors = np.concatenate([np.arange(labels - 2), labels - 1 - np.arange(400) % 2])
+    wide = replace(
+        relations,
+        indptr=frozen(np.pad(relations.indptr, (labels - 2, 0))),
+        indices=frozen(relations.indices + np.int32(labels - 2)),
+    )
+    refined = engine.refine_colors(wide, colors.astype(np.int32), 1).colors[-400:]
+    assert partition(refined) == naive_wl.node_colors([Plain((1, 2) * 200, graph.arcs)], 1)
 
 
 def test_threads_do_not_change_colors():

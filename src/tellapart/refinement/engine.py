@@ -1,7 +1,7 @@
 """The refinement engine: exact 1-WL, round by round, in O((n + m) log n) over all rounds.
 
 A round is *dense* (every node that still shares its class reads all its neighbors, on all cores) or
-*sparse* (recolored nodes tell those that see them). Both give the same classes and names.
+*sparse* (recolored nodes tell those that see them). Both give the same classes.
 """
 
 from dataclasses import dataclass
@@ -39,7 +39,8 @@ class History:
     colors
         The last colors, numbered from 0 without gaps.
     names
-        For each node, a hash of its last class that does not depend on any numbering.
+        For each node, a hash of its last class. If `refine_colors` was given names and keys, it
+        depends on those and on the sizes of classes, not on any numbering.
     depth
         The number of rounds that split a class.
     stable
@@ -107,7 +108,6 @@ def refine_colors(
     They decide `History.names` and the speed, never the classes.
     """
     state = _initial_state(colors, names)
-    keys = scrambled(max(relations.count, 1)) if keys is None else keys
     engine = _Engine(relations, state, keys)
     stable = engine.run(len(colors) + 1 if depth is None else min(depth, len(colors) + 1))
     classes, rounds = int(state.counters[CLASSES]), int(state.counters[DEPTH])
@@ -149,8 +149,10 @@ def _lists(relations: Relations) -> Lists:
 
 
 class _Engine:
-    def __init__(self, relations: Relations, state: State, keys: Words) -> None:
-        self.relations, self.state, self.keys = relations, state, np.array(keys)
+    def __init__(self, relations: Relations, state: State, keys: Words | None) -> None:
+        self.relations, self.state = relations, state
+        self.may_pack = keys is None  # Packed sums would make the names depend on the numbering.
+        self.keys = scrambled(max(relations.count, 1)) if keys is None else np.array(keys)
         self.size = len(state.colors)
         self.dense_work = self.size + len(relations.indices)
         indptr = relations.indptr
@@ -189,12 +191,24 @@ class _Engine:
         state, lists = self.state, _lists(self.relations)
         cost = self.dense_work / self.size
 
-        def hash_rows(start: int, stop: int) -> None:
-            multiset_kernels.sum_names(
-                rows[start:stop], lists, self.keys, state.names, state.sums, False
-            )
+        classes, kinds = int(state.counters[CLASSES]), max(self.relations.count, 1)
+        shift = classes.bit_length()
+        bits = shift + (kinds - 1).bit_length()
+        exact = min(multiset_kernels.MOST_PACKED, 64 // bits) if self.may_pack else 0
 
-        workers.map(hash_rows, even_chunks(len(rows), cost))
+        def hash_rows(start: int, stop: int) -> None:
+            chunk = rows[start:stop]
+            if exact:
+                rest = state.leaders[start:stop]  # Free until the rows are grouped.
+                packing = state.colors, shift, bits, state.sums, rest
+                chunk = rest[: multiset_kernels.pack_short(chunk, lists, *packing)]
+            multiset_kernels.sum_names(chunk, lists, self.keys, state.names, state.sums, False)
+
+        if self.may_pack and classes == kinds == 1:  # A multiset of one element is its size.
+            np.subtract(lists.stops, lists.starts, out=state.sums, casting="unsafe")
+            exact = self.relations.longest
+        else:
+            workers.map(hash_rows, even_chunks(len(rows), cost))
         count = group_exactly(
             rows,
             lists,
@@ -203,7 +217,8 @@ class _Engine:
             state.sums,
             (state.groups, state.leaders),
             longest=self.relations.longest,
-            cost=2 * cost,
+            exact=exact,
+            cost=4 * cost,
             workers=workers,
         )
         kernels.split(state, rows, count, self.degrees)
@@ -218,7 +233,7 @@ class _Engine:
             touched=np.empty(most_touched, np.int32),
             pending=np.empty(most_touched, np.int32),
             table=np.empty(4 * most_touched + 2, np.int32),
-            scratch=np.empty(8 * self.relations.longest + 2, np.int64),
+            scratch=np.empty(20 * self.relations.longest, np.int64),
         )
         news = Lists(
             np.empty(size, np.int32),

@@ -203,7 +203,7 @@ def follow_changes(
                 table[slot] = 0
             count = group_by_hash(rows, state.colors, state.sums, table, groups, leaders, count)
             failures = 0
-            if verify(rows, view, state.colors, groups, leaders, frontier.scratch):
+            if verify(rows, view, state.colors, groups, leaders, np.int64(0), frontier.scratch):
                 for row in rows:
                     if groups[row] == UNRESOLVED:
                         frontier.pending[failures] = row

@@ -7,9 +7,11 @@ import numpy as np
 from tellapart.runtime.arrays import Indices, Integers, Words
 from tellapart.runtime.hash_kernels import GOLDEN, mix
 from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.prefetch_kernels import prefetch
 
 UNRESOLVED = -1
-_SHORT = 4
+MOST_PACKED = 4
+_AHEAD = 8
 
 
 class Lists(NamedTuple):
@@ -69,9 +71,12 @@ def group_by_hash(
     """
     mask = np.uint64(len(table) - 1)
     for index in range(len(rows)):
+        if len(table) > 2**18 and index + 2 * _AHEAD < len(rows):
+            row = np.uint32(rows[index + 2 * _AHEAD])
+            prefetch(table, mix(sums[row] + np.uint64(own[row]) * GOLDEN) & mask)
         row = np.uint32(rows[index])
         total, color = sums[row], own[row]
-        slot = (((total + np.uint64(color)) * GOLDEN) >> np.uint64(32)) & mask
+        slot = mix(total + np.uint64(color) * GOLDEN) & mask
         while True:
             if table[slot] == 0:
                 table[slot] = row + 1
@@ -88,22 +93,41 @@ def group_by_hash(
 
 
 @helper
-def _element(lists: Lists, colors: Indices, k: int) -> np.int64:
+def _element(lists: Lists, colors: Indices, k: int, shift: int) -> np.int64:
     tag = np.int64(lists.tags[np.uint32(k)]) if len(lists.tags) else np.int64(0)
-    return tag << 32 | np.int64(colors[np.uint32(lists.members[np.uint32(k)])])
+    return tag << shift | np.int64(colors[np.uint32(lists.members[np.uint32(k)])])
 
 
-@helper
-def _sorted_short(lists: Lists, colors: Indices, start: int, size: int) -> tuple[np.int64, ...]:
-    """Sort 1 to 4 elements, padded with -1, without a branch that depends on the data."""
-    last = start + size - 1
-    a = _element(lists, colors, start)
-    b = _element(lists, colors, min(start + 1, last)) | (size - 2) >> 63
-    c = _element(lists, colors, min(start + 2, last)) | (size - 3) >> 63
-    d = _element(lists, colors, last) | (size - 4) >> 63
-    a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
-    a, b, c, d = min(a, c), min(b, d), max(a, c), max(b, d)
-    return a, min(b, c), max(b, c), d
+@kernel
+def pack_short(
+    rows: Indices, lists: Lists, colors: Indices, shift: int, bits: int, sums: Words, rest: Indices
+) -> int:
+    """Spell out each short multiset in its sum, so that it needs neither hash nor check.
+
+    An element is ``tag << shift | color``, below ``2**bits - 1``. Rows that do not fit 64 bits or
+    have more than MOST_PACKED elements are put in ``rest``; their number is returned.
+    """
+    most, field, count = min(MOST_PACKED, 64 // bits), (1 << bits) - 1, 0
+    for index in range(len(rows)):
+        row = np.uint32(rows[index])
+        start = np.int64(lists.starts[row])
+        size = lists.stops[row] - start
+        if size > most:
+            rest[count] = row
+            count += 1
+        elif size == 0:
+            sums[row] = ~np.uint64(0)
+        else:  # Pad with -1 and sort, without a branch that depends on the data.
+            last = start + size - 1
+            a = _element(lists, colors, start, shift)
+            b = _element(lists, colors, min(start + 1, last), shift) | (size - 2) >> 63
+            c = _element(lists, colors, min(start + 2, last), shift) | (size - 3) >> 63
+            d = _element(lists, colors, last, shift) | (size - 4) >> 63
+            a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
+            a, b, c, d = min(a, c), min(b, d), max(a, c), max(b, d)
+            packed = (a << bits | min(b, c) & field) << bits | max(b, c) & field
+            sums[row] = np.uint64(packed << bits | d)
+    return count
 
 
 @kernel
@@ -113,49 +137,55 @@ def verify(
     colors: Indices,
     groups: Indices,
     leaders: Indices,
+    exact: int,
     scratch: Integers,
 ) -> int:
     """Mark as UNRESOLVED the rows whose multiset is not their leader's, and return how many.
 
-    ``scratch`` has room for 8 entries for each element of the longest list.
+    Lists of equal size up to ``exact`` are known to agree. ``scratch`` has room for 20 entries for
+    each element of the longest list.
     """
-    failures = 0
+    starts, stops, failures = lists.starts, lists.stops, 0
     for index in range(len(rows)):
         row = np.uint32(rows[index])
         leader = np.uint32(leaders[np.uint32(groups[row])])
         if row == leader:
             continue
-        mine, theirs = np.int64(lists.starts[row]), np.int64(lists.starts[leader])
-        size = lists.stops[row] - mine
-        differences = size ^ (lists.stops[leader] - theirs)
-        if differences == 0 and 0 < size <= _SHORT:
-            x = _sorted_short(lists, colors, mine, size)
-            y = _sorted_short(lists, colors, theirs, size)
-            differences = (x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]) | (x[3] ^ y[3])
-        elif differences == 0:
-            same = 0
-            while same < size and (
-                _element(lists, colors, mine + same) == _element(lists, colors, theirs + same)
-            ):
-                same += 1
-            # Tally what is left in a table of (element + 1, balance): up for us, down for them.
-            slots = 1
-            while slots < 2 * (size - same):
-                slots *= 2
-            for slot in range(2 * slots):
-                scratch[slot] = 0
-            for start, step in ((mine, 1), (theirs, -1)):
-                for k in range(start + same, start + size):
-                    element = _element(lists, colors, k) + 1
-                    slot = np.int64((np.uint64(element) * GOLDEN) >> np.uint64(32)) & (slots - 1)
-                    while scratch[2 * slot] != element and scratch[2 * slot] != 0:
-                        slot = (slot + 1) & (slots - 1)
-                    scratch[2 * slot] = element
-                    scratch[2 * slot + 1] += step
-                    if scratch[2 * slot + 1] < 0:
-                        differences = 1
-                        break
+        mine, theirs = np.int64(starts[row]), np.int64(starts[leader])
+        size = stops[row] - mine
+        differences = size ^ (stops[leader] - theirs)
+        if differences == 0 and size > exact:
+            if index + 2 * _AHEAD < len(rows):
+                prefetch(starts, leaders[groups[rows[index + 2 * _AHEAD]]])
+                prefetch(lists.members, starts[leaders[groups[rows[index + _AHEAD]]]])
+            for k in range(size):
+                scratch[k] = a = _element(lists, colors, mine + k, 32) + 1
+                scratch[size + k] = b = _element(lists, colors, theirs + k, 32) + 1
+                differences |= a ^ b
+            if differences:
+                differences = _unbalanced(scratch, size)
         if differences:
             groups[row] = UNRESOLVED
             failures += 1
     return failures
+
+
+@helper
+def _unbalanced(scratch: Integers, size: int) -> int:
+    """Whether the first two runs of positive elements differ as multisets; the rest is a table."""
+    mask = 7
+    while mask < 3 * size:
+        mask += mask + 1
+    table = scratch[2 * size :]  # Pairs of an element and its balance.
+    for slot in range(2 * mask + 2):
+        table[slot] = 0
+    overdrawn = 0
+    for k in range(2 * size):
+        element = scratch[k]
+        slot = np.int64((np.uint64(element) * GOLDEN) >> np.uint64(32)) & mask
+        while min(table[2 * slot], table[2 * slot] ^ element) != 0:
+            slot = (slot + 1) & mask
+        table[2 * slot] = element
+        table[2 * slot + 1] += 1 if k < size else -1
+        overdrawn |= table[2 * slot + 1] < 0
+    return overdrawn

@@ -60,20 +60,22 @@ def group_exactly(
     out: tuple[Indices, Indices],
     *,
     longest: int,
+    exact: int = 0,
     cost: float,
     workers: Workers,
 ) -> int:
     """Group rows by own color and multiset, given any hash of the multisets; return the count.
 
     ``out`` receives the group of each row and the leader of each group. Rows that a collision put
-    in the wrong group are grouped again among themselves, so the hash decides only the speed.
+    in the wrong group are grouped again among themselves, so the hash decides only the speed. The
+    sums of lists of up to ``exact`` elements must be free of collisions among themselves.
     """
     groups, leaders = out
     count = 0
 
     def verify(start: int, stop: int) -> int:
-        scratch = np.empty(8 * longest + 2, np.int64)
-        failures: int = kernels.verify(rows[start:stop], lists, colors, groups, leaders, scratch)
+        scratch = np.empty(20 * longest, np.int64)
+        failures: int = kernels.verify(rows[start:stop], lists, colors, *out, exact, scratch)
         return failures
 
     while True:
@@ -85,6 +87,8 @@ def group_exactly(
             )
         del table
         followers = (len(rows) - (count - before)) / max(len(rows), 1)
-        if not followers or not any(workers.map(verify, even_chunks(len(rows), followers * cost))):
+        if not followers or longest <= exact:
+            return count
+        if not any(workers.map(verify, even_chunks(len(rows), followers * cost))):
             return count
         rows = rows[groups[rows] == kernels.UNRESOLVED]
