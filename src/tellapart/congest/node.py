@@ -11,7 +11,7 @@ from tellapart.runtime.errors import InputError, require_count
 _Output = TypeVar("_Output")
 
 Inbox: TypeAlias = dict[int, str]
-Steps: TypeAlias = Generator["Wait | None", Any, _Output]
+Steps: TypeAlias = Generator[Any, Any, _Output]
 """A node program, or a part of one that is used with ``yield from``."""
 
 Sending: TypeAlias = tuple[int, int, int, str, bool]

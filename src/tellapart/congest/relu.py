@@ -132,7 +132,7 @@ class ReluNetwork:
                     heard = values[arcs.indices, column]
                     aggregate[degrees > 0, column] = np.maximum.reduceat(heard, starts)
             else:
-                aggregate = adjacency @ values
+                aggregate = np.asarray(adjacency @ values)
                 if layer.aggregate == "mean":
                     aggregate //= np.maximum(degrees, 1)[:, None]
             states.append(values := layer.update(values, aggregate, self.precision))
