@@ -40,15 +40,17 @@ class Arcs:
         indices: Indices,
         labels: Labels | None = None,
         weights: Floats | None = None,
+        flags: int | None = None,
     ) -> None:
-        """Take ownership of valid, sorted arrays."""
+        """Take ownership of valid, sorted arrays. ``flags`` spares inspecting them, if known."""
         self.indptr = frozen(indptr)
         self.indices = frozen(indices)
         self.labels = labels
         self.weights = None if weights is None else frozen(weights)
-        cursors, codes, flags = indptr.copy(), self.codes, 0
-        for start, stop in weighted_chunks(indptr):
-            flags |= arc_kernels.inspect(indptr, indices, codes, cursors, start, stop)
+        if flags is None:
+            cursors, codes, flags = indptr.copy(), self.codes, 0
+            for start, stop in weighted_chunks(indptr):
+                flags |= arc_kernels.inspect(indptr, indices, codes, cursors, start, stop)
         self.directed = flags & arc_kernels.ONE_WAY != 0
         self.has_loops = flags & arc_kernels.LOOPS != 0
         self.has_parallel = flags & arc_kernels.PARALLEL != 0

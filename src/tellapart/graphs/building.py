@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.arcs import Arcs, count_keys, gather, sort_order
+from tellapart.graphs.arcs import Arcs, gather
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
+from tellapart.graphs.sorting import sort_rows
 from tellapart.runtime.arrays import Array, Floats, Indices, offsets_of, owners_of
 from tellapart.runtime.errors import InputError, require_choice
 from tellapart.runtime.limits import require_indexable, require_memory
@@ -48,33 +49,58 @@ def from_edges(
     merge
         Whether rows that agree in their ends and in every field, counted or not, are one edge.
     **annotations
-        ``graph_ids``, ``node_ids``, ``targets`` and ``splits``, as in `GraphSet`.
+        ``graph_ids``, ``node_ids``, ``targets`` and ``splits``, as in `GraphSet`. Edge targets
+        and splits are given by row.
     """
     require_choice("features", features, _FEATURES)
     offsets = node_offsets(sizes, len(tails) * (1 + undirected))
     tails, heads = _checked_ends(offsets, tails, heads)
-    size = int(offsets[-1])
+    size = offsets.item(-1)
     node_labels = _join([f for f in node_fields if _counts(f, features)], size, "nodes")
     counted = [f for f in edge_fields if _counts(f, features)]
-    labels = _join(counted, len(tails), "edges")
-    weights = next((_weights(f) for f in counted if f.weight), None)
-    arcs, input_arcs = sort_arcs(size, tails, heads, labels, weights, undirected)
-    if merge and arcs.has_parallel:
-        all_count = len(counted) == len(edge_fields)
-        whole = labels if all_count else _join(edge_fields, len(tails), "edges")
-        rows = _first_rows(size, tails, heads, whole, undirected)
-        if repeats := len(tails) - len(rows):
-            note = f"{repeats:,} repeated edge rows were merged (--multigraph keeps them)."
-            source = replace(source, notes=(*source.notes, note))
-            labels = None if labels is None else labels.take(rows)
-            weights = None if weights is None else weights[rows]
-            ends = tails[rows], heads[rows]
-            arcs, input_arcs = sort_arcs(size, *ends, labels, weights, undirected)
-    if every := (*node_fields, *edge_fields):
-        used = [f.name for f in every if _counts(f, features)]
-        ignored = [f.name for f in every if not _counts(f, features)]
-        source = replace(source, used=(*source.used, *used), ignored=(*source.ignored, *ignored))
-    return GraphSet(offsets, arcs, node_labels, source=source, input_arcs=input_arcs, **annotations)
+    labels, weights, identities = _join(counted, len(tails), "edges"), None, None
+    if weighted := [f for f in counted if f.weight]:
+        weights = _weights(weighted[0])
+    if merge and len(counted) < len(edge_fields):
+        rest = [f for f in edge_fields if not _counts(f, features)]
+        identities = Labels.join(labels, _join(rest, len(tails), "edges"))
+    arcs, places = sort_rows(size, tails, heads, labels, weights, undirected, merge, identities)
+    input_arcs = places[places >= 0] if merge and places.min(initial=0) < 0 else places
+    notes, used, ignored = source.notes, source.used, source.ignored
+    if repeats := len(places) - len(input_arcs):
+        notes += (f"{repeats:,} repeated edge rows were merged (--multigraph keeps them).",)
+    for field in (*node_fields, *edge_fields):
+        if _counts(field, features):
+            used += (field.name,)
+        else:
+            ignored += (field.name,)
+    if repeats or node_fields or edge_fields:
+        source = type(source)(**{**vars(source), "used": used, "ignored": ignored, "notes": notes})
+    graphs = GraphSet(
+        offsets, arcs, node_labels, source=source, input_arcs=input_arcs, **annotations
+    )
+    if any(a is not None and a.level == "edge" for a in (graphs.targets, *graphs.splits)):
+        return take_edge_items(graphs, np.flatnonzero(places >= 0)[input_rows(graphs)])
+    return graphs
+
+
+def input_rows(graphs: GraphSet) -> Indices:
+    """Return, for each row of `GraphSet.edges`, the row of the input that it stands for."""
+    if graphs.input_arcs is None:
+        return graphs.edge_arcs
+    rows = np.empty(len(graphs.arcs), np.int32)
+    rows[graphs.input_arcs] = np.arange(len(graphs.input_arcs), dtype=np.int32)
+    return rows[graphs.edge_arcs]
+
+
+def take_edge_items(graphs: GraphSet, rows: Array) -> GraphSet:
+    """Return the set with only these rows of any edge targets and edge splits."""
+    targets = graphs.targets
+    return replace(
+        graphs,
+        targets=targets.take(rows) if targets and targets.level == "edge" else targets,
+        splits=tuple(s.take(rows) if s.level == "edge" else s for s in graphs.splits),
+    )
 
 
 def sort_arcs(
@@ -86,28 +112,8 @@ def sort_arcs(
     undirected: bool = False,
 ) -> tuple[Arcs, Indices]:
     """Sort valid rows of edges among ``size`` nodes. Also return the arc that each row became."""
-    count = len(tails)
-    if undirected:
-        two_way = tails != heads
-        tails, heads = (
-            np.concatenate([tails, heads[two_way]]),
-            np.concatenate([heads, tails[two_way]]),
-        )
-        if labels is not None:
-            rows = np.concatenate([np.arange(count), np.flatnonzero(two_way)])
-            labels, weights = labels.take(rows), None if weights is None else weights[rows]
-    columns = [(tails, size), (heads, size)]
-    order = sort_order(*columns, *([] if labels is None else [(labels.codes, labels.count)]))
-    arcs = Arcs(
-        offsets_of(count_keys(tails, size)),
-        gather(heads, order),
-        None if labels is None else labels.take(order),
-        None if weights is None else weights[order],
-    )
-    del tails, heads, columns
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order), dtype=np.int32)
-    return arcs, places[:count].copy() if undirected else places
+    ends = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+    return sort_rows(size, *ends, labels, weights, undirected)
 
 
 def concatenate(sets: Sequence[GraphSet]) -> GraphSet:
@@ -174,7 +180,7 @@ def _chain(parts: Sequence[tuple[Labels | None, int]]) -> Labels | None:
 
 
 def _counts(field: Field, features: Features) -> bool:
-    return features == "all" or (features == "labels" and not field.real)
+    return not field.ignored and (features == "all" or (features == "labels" and not field.real))
 
 
 def _join(fields: Sequence[Field], length: int, items: str) -> Labels | None:
@@ -184,7 +190,9 @@ def _join(fields: Sequence[Field], length: int, items: str) -> Labels | None:
                 f"{field.name} has {len(field.values):,} rows for {length:,} {items}: "
                 "give exactly one for each"
             )
-    return Labels.join(*(Labels.of(field.values) for field in fields))
+    if len(fields) == 1:
+        return Labels.of(fields[0].values)
+    return Labels.join(*[Labels.of(field.values) for field in fields])
 
 
 def _weights(field: Field) -> Floats:
@@ -211,7 +219,7 @@ def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices
     """Return the ends as int32, once they are known to be nodes of one graph."""
     size = int(offsets[-1])
     for ends in (tails, heads):
-        if len(ends) and not 0 <= ends.min() <= ends.max() < size:
+        if len(ends) and not _within(ends, size):
             row = int(np.argmax((ends < 0) | (ends >= size)))
             raise InputError(
                 f"edge {row} names node {ends[row]}, but nodes run from 0 to {size - 1}"
@@ -228,21 +236,8 @@ def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices
     return tails, heads
 
 
-def _first_rows(
-    size: int, tails: Indices, heads: Indices, labels: Labels | None, undirected: bool
-) -> Array:
-    """Return the rows that repeat no earlier row."""
-    if undirected:
-        tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
-    columns = [(tails, size), (heads, size)]
-    if labels is not None:
-        columns.append((labels.codes, labels.count))
-    order = sort_order(*columns)
-    first = np.zeros(len(order), np.bool_)
-    first[0] = True
-    for keys, _ in columns:
-        ordered = gather(keys, order)
-        first[1:] |= ordered[1:] != ordered[:-1]
-    keep = np.zeros(len(order), np.bool_)
-    keep[order[first]] = True
-    return np.flatnonzero(keep)
+def _within(ends: Array, size: int) -> bool:
+    if ends.dtype.kind == "i" and ends.itemsize >= 4 and ends.dtype.isnative:
+        ends = ends.view(np.uint32 if ends.itemsize == 4 else np.uint64)  # Negatives become huge.
+        return bool(ends[ends.argmax()] < size if len(ends) < 4096 else ends.max() < size)
+    return bool(0 <= ends.min() <= ends.max() < size)

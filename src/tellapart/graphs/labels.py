@@ -1,5 +1,6 @@
 """`Labels`: one value for each node or edge, held as small integer codes."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -45,7 +46,7 @@ class Labels:
             return values
         if not isinstance(values, np.ndarray):
             return _of_objects(values)
-        rows = values.reshape(len(values), int(np.prod(values.shape[1:])))
+        rows = values.reshape(len(values), math.prod(values.shape[1:]))
         too_large = rows.dtype == np.uint64 and rows.size > 0 and rows.max() >= 2**63
         if rows.dtype.kind in "biuf" and rows.dtype.itemsize <= 8 and not too_large:
             codes, firsts = number_rows(rows)
@@ -133,12 +134,15 @@ class Field:
         Whether it is a real-valued attribute, which ``features="labels"`` leaves out.
     weight
         Whether it also holds the edges' weights.
+    ignored
+        Whether it is no feature at all, and only keeps rows that differ in it from being merged.
     """
 
     name: str
     values: Array | Sequence[Any] | Labels
     real: bool = False
     weight: bool = False
+    ignored: bool = False
 
 
 def number_rows(rows: Array) -> tuple[Indices, Indices]:

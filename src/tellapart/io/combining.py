@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from tellapart.graphs.annotations import Source, Split, Targets
-from tellapart.graphs.building import concatenate, sort_arcs
+from tellapart.graphs.building import concatenate, sort_arcs, take_edge_items
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
-from tellapart.runtime.arrays import Array
 
 
 def combine(sets: Sequence[GraphSet]) -> GraphSet:
@@ -36,15 +35,6 @@ def with_notes(graphs: GraphSet, *notes: str) -> GraphSet:
     return replace(graphs, source=replace(graphs.source, notes=(*graphs.source.notes, *notes)))
 
 
-def input_rows(graphs: GraphSet) -> Array:
-    """Return, for each row of `GraphSet.edges`, the row of the input that it stands for."""
-    if graphs.input_arcs is None:
-        return graphs.edge_arcs
-    rows = np.empty(len(graphs.arcs), np.int32)
-    rows[graphs.input_arcs] = np.arange(len(graphs.input_arcs), dtype=np.int32)
-    return rows[graphs.edge_arcs]
-
-
 def symmetrize(graphs: GraphSet) -> GraphSet:
     """Add the reverse of each arc that lacks one. Opposite arcs with equal labels are one edge."""
     if not graphs.directed:
@@ -68,14 +58,7 @@ def symmetrize(graphs: GraphSet) -> GraphSet:
         None if old.weights is None else old.weights[kept],
         undirected=True,
     )
-    targets = graphs.targets
-    return replace(
-        graphs,
-        arcs=arcs,
-        input_arcs=input_arcs,
-        targets=targets.take(rows) if targets and targets.level == "edge" else targets,
-        splits=tuple(s.take(rows) if s.level == "edge" else s for s in graphs.splits),
-    )
+    return take_edge_items(replace(graphs, arcs=arcs, input_arcs=input_arcs), rows)
 
 
 def _shared_targets(sets: Sequence[GraphSet]) -> Targets | None:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs.annotations import Level, Source, Split, Targets
-from tellapart.graphs.building import from_edges
+from tellapart.graphs.building import from_edges, input_rows
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.combining import combine, input_rows
+from tellapart.io.combining import combine
 from tellapart.io.memory.arrays import as_array
 from tellapart.io.memory.attributes import unknown_attribute
 from tellapart.io.options import Options

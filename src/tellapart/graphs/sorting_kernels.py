@@ -1,0 +1,113 @@
+"""Loops that turn rows of edges into sorted arcs.
+
+Each row goes to the bucket of its tail, as the key ``head << 32 | row << 1 | flipped``. A row of an
+undirected graph is flipped if need be so that its tail is the lower node, and is sorted only once.
+"""
+
+import numpy as np
+
+from tellapart.graphs.arc_kernels import LOOPS, PARALLEL
+from tellapart.runtime.arrays import Indices, Integers
+from tellapart.runtime.jit import kernel
+
+SHORT_BUCKET = 48
+MERGED = 8
+_DROPPED = -1
+
+
+@kernel
+def fill_buckets(
+    tails: Indices,
+    heads: Indices,
+    undirected: bool,
+    start: int,
+    stop: int,
+    cursors: Indices,
+    keys: Integers,
+) -> None:
+    """Advance the cursor of each row's bucket, and store the row there unless ``keys`` is empty."""
+    for row in range(np.uint32(start), np.uint32(stop)):
+        flipped = undirected & (heads[row] < tails[row])
+        tail = np.uint32(heads[row] if flipped else tails[row])
+        head = np.int64(tails[row] if flipped else heads[row])
+        if len(keys):
+            keys[np.uint32(cursors[tail])] = head << 32 | np.int64(row) << 1 | flipped
+        cursors[tail] += 1
+
+
+@kernel
+def sort_buckets(
+    offsets: Indices,
+    keys: Integers,
+    undirected: bool,
+    merge: bool,
+    codes: Indices,
+    start: int,
+    stop: int,
+    degrees: Indices,
+) -> int:
+    """Sort short buckets, drop repeats and count arcs. Return LOOPS, PARALLEL and MERGED flags.
+
+    Long buckets must be sorted already. Rows with equal ends repeat each other if their ``codes``
+    are equal, or if there are none.
+    """
+    flags = 0
+    one = np.uint64(1)
+    for node in range(np.uint32(start), np.uint32(stop)):
+        first, last = np.uint64(offsets[node]), np.uint64(offsets[node + one])
+        for slot in range(first + one, last):
+            key, place = keys[slot], slot
+            while place > first and keys[place - one] > key:
+                keys[place] = keys[place - one]
+                place -= one
+            keys[place] = key
+        previous, kept = -1, 0
+        for slot in range(first, last):
+            key = keys[slot]
+            if key >> 32 == previous >> 32:
+                if merge and (
+                    len(codes) == 0 or codes[np.uint32(key) >> 1] == codes[np.uint32(previous) >> 1]
+                ):
+                    keys[slot] = _DROPPED
+                    flags |= MERGED
+                    continue
+                flags |= PARALLEL
+            previous = key
+            kept += 1
+            if key >> 32 == node:
+                flags |= LOOPS
+            elif undirected:
+                degrees[np.uint32(key >> 32)] += 1
+        degrees[node] += kept
+    return flags
+
+
+@kernel
+def write_arcs(
+    offsets: Indices,
+    keys: Integers,
+    undirected: bool,
+    start: int,
+    stop: int,
+    cursors: Indices,
+    indices: Indices,
+    arc_of_row: Indices,
+    row_of_arc: Indices,
+) -> None:
+    """Write the arcs of sorted buckets. Taking buckets in order keeps the reverse arcs sorted."""
+    for node in range(np.uint32(start), np.uint32(stop)):
+        for slot in range(np.uint32(offsets[node]), np.uint32(offsets[node + np.uint32(1)])):
+            key = keys[slot]
+            if key == _DROPPED:
+                continue
+            head, row = np.uint32(key >> 32), np.uint32(key) >> np.uint32(1)
+            arc = back = np.uint32(cursors[node])
+            cursors[node] += 1
+            indices[arc] = head
+            if undirected and head != node:
+                back = np.uint32(cursors[head])
+                cursors[head] += 1
+                indices[back] = node
+            arc_of_row[row] = back if key & 1 else arc
+            if len(row_of_arc):
+                row_of_arc[arc] = row_of_arc[back] = row
