@@ -20,6 +20,7 @@ from .node import Node as Node
 from .node import Program as Program
 from .planning import Plan as Plan
 from .planning import plan as plan
+from .plots import plot as plot
 from .protocols import PROTOCOLS as PROTOCOLS
 from .reductions import Failure as Failure
 from .reductions import Reduction as Reduction

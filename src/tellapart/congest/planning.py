@@ -1,8 +1,9 @@
 """`plan`: what one WL step needs on a graph, by the bounds alone."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from tellapart.congest import bounds
@@ -12,7 +13,7 @@ from tellapart.congest.protocols import PROTOCOLS, Protocol, Request, VirtualEdg
 from tellapart.congest.simulation import make_request, starting_colors
 from tellapart.congest.topology import DisconnectedError, as_network, degrees_of
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.errors import InputError
+from tellapart.runtime.errors import InputError, require_choice, require_count
 
 _LARGEST_TIMETABLE = 4096
 
@@ -75,10 +76,19 @@ class Plan:
     needs: dict[str, Need]
     one_layer_bits: int
     lower_bounds: list[LowerBound]
+    _rounds: dict[str, Callable[[int], int] | None] = field(repr=False, compare=False)
+
+    def depth_at(self, protocol: str, bandwidth: int) -> int | None:
+        """Return a protocol's depth at another width x precision; None if it does not apply."""
+        require_choice("protocol", protocol, self.needs)
+        rounds, bandwidth = self._rounds[protocol], require_count("bandwidth", bandwidth, 1)
+        return None if rounds is None else self.iterations * rounds(bandwidth)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the plan as plain values."""
-        return asdict(self)
+        values = asdict(replace(self, _rounds={}))
+        del values["_rounds"]
+        return values
 
 
 def plan(
@@ -110,6 +120,7 @@ def plan(
         start, width, precision, iterations, failure_probability, num_colors, seed
     )
     hashes = hash_values(max(len(start), 1), request.failure / request.iterations)
+    found = {name: _need(kind, network, request) for name, kind in PROTOCOLS.items()}
     return Plan(
         nodes=network.num_nodes,
         edges=network.num_edges,
@@ -117,31 +128,36 @@ def plan(
         bandwidth=request.bandwidth,
         iterations=request.iterations,
         failure_probability=float(request.failure),
-        needs={name: _need(kind, network, request) for name, kind in PROTOCOLS.items()},
+        needs={name: need for name, (need, _) in found.items()},
         one_layer_bits=bits_for(max(hashes, request.colors_in_use)),
         lower_bounds=_lower_bounds(network.num_nodes, network.num_edges, request),
+        _rounds={name: rounds for name, (_, rounds) in found.items()},
     )
 
 
-def _need(kind: type[Protocol], graph: GraphSet, request: Request) -> Need:
+def _need(
+    kind: type[Protocol], graph: GraphSet, request: Request
+) -> tuple[Need, Callable[[int], int] | None]:
+    """Also return the rounds of one iteration as a function of the bandwidth."""
     try:
         protocol = kind(graph, request)
     except InputError as error:
         reason = error.problem if isinstance(error, DisconnectedError) else str(error)
-        return Need(kind.name, kind.theorem, unavailable=reason)
+        return Need(kind.name, kind.theorem, unavailable=reason), None
+    rounds: Callable[[int], int] = protocol.step_rounds
+    estimated = False
     if isinstance(protocol, VirtualEdgesProtocol) and protocol.size > _LARGEST_TIMETABLE:
-        rounds, estimated = protocol.rounds_with(bounds.typical_slots(protocol.size)), True
-    else:
-        rounds, estimated = protocol.step_rounds(), False
-    return Need(
+        rounds, estimated = partial(protocol.rounds_with, bounds.typical_slots(protocol.size)), True
+    need = Need(
         kind.name,
         kind.theorem,
-        depth=request.iterations * rounds,
+        depth=request.iterations * rounds(request.bandwidth),
         num_colors=protocol.num_colors,
         random_bits=request.iterations * protocol.step_random_bits(),
         failure_probability=float(request.failure) if kind.randomized else 0.0,
         estimated=estimated,
     )
+    return need, rounds
 
 
 def _lower_bounds(nodes: int, edges: int, request: Request) -> list[LowerBound]:

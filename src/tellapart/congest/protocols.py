@@ -58,7 +58,7 @@ class Protocol(ABC):
 
     def __init__(self, graph: GraphSet, request: Request) -> None:
         self.graph, self.request = graph, request
-        self.size, self.bandwidth = max(graph.num_nodes, 1), request.bandwidth
+        self.size = max(graph.num_nodes, 1)
         self.failure = request.failure / request.iterations
         least = max(request.colors_in_use, self.least_colors(self.size, self.failure))
         if request.num_colors is not None and request.num_colors < least:
@@ -77,7 +77,7 @@ class Protocol(ABC):
         return size
 
     @abstractmethod
-    def step_rounds(self) -> int:
+    def step_rounds(self, bandwidth: int) -> int:
         """Return the bound on the rounds of one iteration."""
 
     def step_random_bits(self) -> int:
@@ -117,7 +117,7 @@ class _OnTree(Protocol):
         return int(self._depths.max(initial=0))
 
     def _forwardings(self, record_bits: Any) -> float:
-        pieces = 2 + (record_bits + self.known.id_bits) / self.bandwidth
+        pieces = 2 + (record_bits + self.known.id_bits) / self.request.bandwidth
         return float((np.maximum(self._depths - 1, 0) * pieces).sum()) + len(self.graph.arcs)
 
 
@@ -137,8 +137,8 @@ class TreeProtocol(_OnTree):
 
     name, theorem = "tree", 1
 
-    def step_rounds(self) -> int:
-        return bounds.tree_rounds(self.shape, self.num_colors, self.bandwidth)
+    def step_rounds(self, bandwidth: int) -> int:
+        return bounds.tree_rounds(self.shape, self.num_colors, bandwidth)
 
     def _transfers(self) -> float:
         slots = degrees_of(self.graph) + 1.0
@@ -158,8 +158,8 @@ class BiasedHashProtocol(Protocol):
         """The hash family of each iteration."""
         return BiasedFamily(self.size, self.num_colors, self.failure)
 
-    def step_rounds(self) -> int:
-        return bounds.rounds_for(self.bandwidth, self.family.label_bits)
+    def step_rounds(self, bandwidth: int) -> int:
+        return bounds.rounds_for(bandwidth, self.family.label_bits)
 
     def step_random_bits(self) -> int:
         return self.family.seed_bits
@@ -181,8 +181,8 @@ class HashProtocol(_Hashing):
 
     name, theorem = "hash", 4
 
-    def step_rounds(self) -> int:
-        return bounds.rounds_for(self.bandwidth, self.known.color_bits)
+    def step_rounds(self, bandwidth: int) -> int:
+        return bounds.rounds_for(bandwidth, self.known.color_bits)
 
     @staticmethod
     def least_colors(size: int, failure: Fraction) -> int:
@@ -197,9 +197,9 @@ class HashRankProtocol(_Hashing, _OnTree):
 
     name, theorem = "hash-rank", 5
 
-    def step_rounds(self) -> int:
+    def step_rounds(self, bandwidth: int) -> int:
         hash_bits = self.family.hash_bits
-        return bounds.hash_rank_rounds(self.shape, self.num_colors, hash_bits, self.bandwidth)
+        return bounds.hash_rank_rounds(self.shape, self.num_colors, hash_bits, bandwidth)
 
     def _transfers(self) -> float:
         return self._forwardings(self.known.id_bits + self.family.hash_bits)
@@ -213,8 +213,8 @@ class VirtualNodeProtocol(Protocol):
 
     name, theorem = "virtual-node", 9
 
-    def step_rounds(self) -> int:
-        return bounds.virtual_node_rounds(self.shape, self.num_colors, self.bandwidth)
+    def step_rounds(self, bandwidth: int) -> int:
+        return bounds.virtual_node_rounds(self.shape, self.num_colors, bandwidth)
 
     def _prepare(self, colors: list[int]) -> Prepared:
         size, arcs = len(colors), self.graph.arcs
@@ -237,12 +237,12 @@ class VirtualEdgesProtocol(Protocol):
     def _timetable(self) -> Timetable:
         return Timetable(self._routes, sorting_steps(self.graph.num_nodes))
 
-    def step_rounds(self) -> int:
-        return self.rounds_with(self._timetable.slots)
+    def step_rounds(self, bandwidth: int) -> int:
+        return self.rounds_with(self._timetable.slots, bandwidth)
 
-    def rounds_with(self, slots: list[int]) -> int:
+    def rounds_with(self, slots: list[int], bandwidth: int) -> int:
         """Return the length of a timetable whose steps have these slots."""
-        return bounds.virtual_edge_rounds(self.shape, self.num_colors, slots, self.bandwidth)
+        return bounds.virtual_edge_rounds(self.shape, self.num_colors, slots, bandwidth)
 
     @property
     def _hops(self) -> float:

@@ -139,7 +139,7 @@ def simulate_wl(
     return Simulation(
         protocol=chosen.name,
         rounds=result.rounds,
-        bound=iterations * chosen.step_rounds(),
+        bound=iterations * chosen.step_rounds(request.bandwidth),
         max_edge_bits=result.max_edge_bits,
         random_bits=result.random_bits,
         num_colors=chosen.num_colors,
