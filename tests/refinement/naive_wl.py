@@ -50,16 +50,20 @@ def form(graph):
     return graph.labels, tuple(sorted(graph.arcs))
 
 
+def least_form(graph):
+    """The least form of all relabellings, and the relabellings that give it."""
+    forms = [(form(graph.relabelled(p)), p) for p in permutations(range(len(graph)))]
+    least = min(forms)[0]
+    return least, [order for each, order in forms if each == least]
+
+
 def isomorphism_classes(graphs):
-    return partition(
-        [min(form(g.relabelled(p)) for p in permutations(range(len(g)))) for g in graphs]
-    )
+    return partition([least_form(graph)[0] for graph in graphs])
 
 
 def node_orbits(graphs):
     keys = []
     for graph in graphs:
-        forms = [(form(graph.relabelled(p)), p) for p in permutations(range(len(graph)))]
-        least = min(forms)[0]
-        keys += [(least, min(p[u] for f, p in forms if f == least)) for u in range(len(graph))]
+        least, orders = least_form(graph)
+        keys += [(least, min(order[u] for order in orders)) for u in range(len(graph))]
     return partition(keys)

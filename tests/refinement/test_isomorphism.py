@@ -1,3 +1,5 @@
+from itertools import product
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,7 +9,12 @@ from hypothesis import strategies as st
 import tellapart as ta
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.generators import csl, shuffle
-from tellapart.refinement.isomorphism import isomorphism, isomorphism_classes, node_orbits
+from tellapart.refinement.isomorphism import (
+    isomorphism,
+    isomorphism_classes,
+    node_orbits,
+    pair_orbits,
+)
 from tests import plain
 from tests.plain import Plain, build, partition
 from tests.refinement import naive_wl
@@ -34,6 +41,19 @@ small_sets = plain.graph_lists(max_nodes=5) | regular_graphs()
 def test_classes_and_orbits_equal_brute_force(graphs):
     assert partition(isomorphism_classes(build(*graphs))) == naive_wl.isomorphism_classes(graphs)
     assert partition(node_orbits(build(*graphs))) == naive_wl.node_orbits(graphs)
+
+
+@given(small_sets)
+def test_pair_orbits_equal_brute_force(graphs):
+    built = build(*graphs)
+    pairs, keys = [], []
+    for graph, start in zip(graphs, built.node_offsets.tolist(), strict=False):
+        least, orders = naive_wl.least_form(graph)
+        for u, v in product(range(len(graph)), repeat=2):
+            images = [(p[u], p[v]) if built.directed else sorted((p[u], p[v])) for p in orders]
+            pairs.append((start + u, start + v))
+            keys.append((least, *min(images)))
+    assert partition(pair_orbits(built, np.array(pairs, int).reshape(-1, 2))) == partition(keys)
 
 
 @given(small_sets)

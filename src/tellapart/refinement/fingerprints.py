@@ -4,10 +4,11 @@ import numpy as np
 
 from tellapart.graphs.arcs import NO_CODES
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import Labels, number_rows
+from tellapart.graphs.labels import Labels
 from tellapart.refinement import fingerprint_kernels as kernels
 from tellapart.refinement.engine import initial_colors, refine_colors
 from tellapart.refinement.fingerprint_kernels import SMALL_GRAPH, UNTIL_STABLE
+from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction, Relations, relations_of
 from tellapart.runtime.arrays import Array, Words
 from tellapart.runtime.limits import require_work
@@ -29,7 +30,7 @@ def graph_fingerprints(
 ) -> Words:
     """Return the fingerprint of each graph, in an array of shape (graphs, 2)."""
     relations = relations_of(graphs, direction)
-    seeds, keys = _seeds_and_keys(graphs, relations)
+    seeds, keys = seeds_and_keys(graphs, relations)
     offsets, count = graphs.node_offsets, len(graphs)
     labels = NO_CODES if graphs.node_labels is None else graphs.node_labels.codes
     small = SMALL_GRAPH if depth is None else _CACHED_NODES // max(1, depth // 16)
@@ -60,7 +61,7 @@ def graph_fingerprints(
     if len(large := np.flatnonzero(graphs.sizes > small)):
         part = graphs if len(large) == count else graphs[large]
         hashes = (
-            _stable_hashes(part, direction)
+            stable_hashes(part, direction)
             if depth is None
             else node_fingerprints(part, depth, direction)
         )
@@ -72,8 +73,8 @@ def node_fingerprints(graphs: GraphSet, depth: int, direction: Direction = "both
     """Return the fingerprint of each node at a depth, in an array of shape (nodes, 2)."""
     relations = relations_of(graphs, direction)
     _require_rounds(relations, depth)
-    seeds, keys = _seeds_and_keys(graphs, relations)
-    return _hash_rounds(relations, keys, seeds.take(initial_colors(graphs), axis=0), depth)
+    seeds, keys = seeds_and_keys(graphs, relations)
+    return hash_rounds(relations, keys, seeds.take(initial_colors(graphs), axis=0), depth)
 
 
 def pooled(hashes: Words, offsets: Array) -> Words:
@@ -89,24 +90,25 @@ def as_hex(fingerprints: Words) -> Array:
     return np.frombuffer(digits, "<U32").copy()
 
 
-def _stable_hashes(graphs: GraphSet, direction: Direction) -> Words:
+def stable_hashes(graphs: GraphSet, direction: Direction) -> Words:
     """Return node hashes whose multiset in a graph spells out its stable quotient.
 
     Each graph is refined apart from the others, so its class names depend on it alone. One more
     round then records each class's label and its neighbors' names.
     """
     relations = relations_of(graphs, direction)
-    seeds, keys = _seeds_and_keys(graphs, relations)
+    seeds, keys = seeds_and_keys(graphs, relations)
     colors = initial_colors(graphs)
     hashes = seeds.take(colors, axis=0)
     if len(graphs) > 1:
-        colors = number_rows(np.stack([graphs.graph_of_node, colors], axis=1))[0]
+        colors = combine(graphs.graph_of_node, colors)
     names = refine_colors(relations, colors, names=hashes[:, 0], keys=keys[:, 0]).names
     hashes *= (names | np.uint64(1))[:, None]
-    return _hash_rounds(relations, keys, hashes, 1)
+    return hash_rounds(relations, keys, hashes, 1)
 
 
-def _hash_rounds(relations: Relations, keys: Words, hashes: Words, depth: int) -> Words:
+def hash_rounds(relations: Relations, keys: Words, hashes: Words, depth: int) -> Words:
+    """Run rounds on any node hashes, of shape (nodes, 2), which are overwritten."""
     spare = np.empty_like(hashes)
     chunks = weighted_chunks(relations.indptr, 2)
 
@@ -121,7 +123,8 @@ def _hash_rounds(relations: Relations, keys: Words, hashes: Words, depth: int) -
     return hashes
 
 
-def _seeds_and_keys(graphs: GraphSet, relations: Relations) -> tuple[Words, Words]:
+def seeds_and_keys(graphs: GraphSet, relations: Relations) -> tuple[Words, Words]:
+    """Return the hash of each node label code, and the key of each relation code."""
     nodes = (_UNLABELLED if graphs.node_labels is None else graphs.node_labels).digests()
     edges = (_UNLABELLED if relations.labels is None else relations.labels).digests()
     seeds = np.empty((len(nodes), 2), np.uint64)

@@ -1,26 +1,14 @@
-"""Exact label-preserving isomorphism: classes of graphs, orbits of nodes, and mappings.
-
-An isomorphism keeps stable 1-WL colors. Where every node of one color is related in the same way
-to every other node of a second color in its graph, those edges add nothing to the colors. Without
-them a graph falls into *pieces*, and two graphs that 1-WL leaves together are isomorphic exactly
-when their pieces are. Colors settle pieces that are trees or have no color twice; bliss the rest.
-"""
-
-from collections.abc import Iterator
+"""Exact label-preserving isomorphism: classes of graphs, orbits of nodes and pairs, mappings."""
 
 import numpy as np
 
-from tellapart.graphs.arcs import count_keys, sort_order
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import number_rows
 from tellapart.refinement.bliss import Encoded
 from tellapart.refinement.engine import graph_colors, refine_graphs
-from tellapart.refinement.multisets import multiset_classes
-from tellapart.refinement.piece_kernels import least_connected
-from tellapart.refinement.relations import relations_of
-from tellapart.runtime.arrays import Array, Bools, Indices, offsets_of, owners_of, positions_of
-from tellapart.runtime.progress import Progress
+from tellapart.refinement.multisets import combine, multiset_classes
+from tellapart.refinement.pieces import Pieces
+from tellapart.runtime.arrays import Array, Indices, positions_of
 
 
 def isomorphism_classes(graphs: GraphSet, colors: Indices | None = None) -> Indices:
@@ -31,11 +19,11 @@ def isomorphism_classes(graphs: GraphSet, colors: Indices | None = None) -> Indi
     if not len(shared):
         return classes
     part = graphs if len(shared) == len(graphs) else graphs[shared]
-    pieces = _Pieces(part, colors[positions_of(graphs.node_offsets, shared)])
+    pieces = Pieces(part, colors[positions_of(graphs.node_offsets, shared)])
     kinds = pieces.classify(~pieces.settled)[0]
     apart = np.zeros(len(graphs), np.int32)
     apart[shared] = multiset_classes(part.node_offsets, kinds[pieces.of_node], classes[shared])[0]
-    return _combine(classes, apart)
+    return combine(classes, apart)
 
 
 def node_orbits(graphs: GraphSet, colors: Indices | None = None) -> Indices:
@@ -44,11 +32,37 @@ def node_orbits(graphs: GraphSet, colors: Indices | None = None) -> Indices:
     No model that is equivariant, and sees one graph at a time, separates such nodes.
     """
     colors = refine_graphs(graphs).colors if colors is None else colors
-    pieces = _Pieces(graphs, colors)
+    return _orbits(graphs, Pieces(graphs, colors))
+
+
+def pair_orbits(graphs: GraphSet, pairs: Array, colors: Indices | None = None) -> Indices:
+    """Number pairs of nodes as `node_orbits` does nodes. Order counts if the set is directed."""
+    colors = refine_graphs(graphs).colors if colors is None else colors
+    pieces = Pieces(graphs, colors)
+    ends = _orbits(graphs, pieces)[pairs]
+    homes = pieces.of_node[pairs]
+    # Pieces move independently, so only ends in one piece can constrain each other.
+    together = homes[:, 0] == homes[:, 1]
+    ends = ends if graphs.directed else np.sort(ends, axis=1)
+    classes = combine(ends[:, 0], ends[:, 1], together)
+    doubtful = np.flatnonzero(
+        together & ~pieces.discrete[homes[:, 0]] & (np.bincount(classes)[classes] > 1)
+    )
+    forms: dict[bytes, int] = {}
+    apart = np.zeros(len(pairs), np.int32)
+    for item, (nodes, entries) in zip(doubtful, pieces.each(homes[doubtful, 0]), strict=True):
+        first, second = pairs[item]
+        marks = (nodes == first) + (nodes == second) * (2 if graphs.directed else 1)
+        key = Encoded(4 * colors[nodes].astype(np.int64) + marks, *entries).canonical()[0]
+        apart[item] = forms.setdefault(key, len(forms))
+    return combine(classes, apart)
+
+
+def _orbits(graphs: GraphSet, pieces: Pieces) -> Indices:
     kinds, places = pieces.classify(~pieces.settled, orbits=True)
-    kinds = kinds[pieces.of_node]
+    kinds, colors = kinds[pieces.of_node], pieces.colors
     classes = multiset_classes(graphs.node_offsets, kinds, graph_colors(graphs, colors))[0]
-    return _combine(classes[graphs.graph_of_node], colors, kinds, places)
+    return combine(classes[graphs.graph_of_node], colors, kinds, places)
 
 
 def isomorphism(first: GraphSet, second: GraphSet) -> Indices | None:
@@ -57,7 +71,7 @@ def isomorphism(first: GraphSet, second: GraphSet) -> Indices | None:
     colors = refine_graphs(both).colors
     if graph_colors(both, colors).max():
         return None
-    pieces = _Pieces(both, colors)
+    pieces = Pieces(both, colors)
     kinds, places = pieces.classify(~pieces.discrete)
     kinds = kinds[pieces.of_node]
     order = np.lexsort((colors, places, pieces.of_node, kinds, both.graph_of_node))
@@ -66,87 +80,3 @@ def isomorphism(first: GraphSet, second: GraphSet) -> Indices | None:
     mapping = np.empty(size, np.int32)
     mapping[order[:size]] = order[size:] - size
     return mapping
-
-
-class _Pieces:
-    """The connected components that are left without the edges that the colors imply."""
-
-    def __init__(self, graphs: GraphSet, colors: Indices) -> None:
-        self.colors = colors
-        self.tails, self.heads, self.codes = _telling_entries(graphs, colors)
-        self.of_node, firsts = number_rows(
-            _components(len(colors), self.tails, self.heads)[:, None]
-        )
-        self.count = len(firsts)
-        self.sizes = count_keys(self.of_node, self.count)
-        self.entry_counts = count_keys(self.of_node[self.tails], self.count)
-        # Pieces that share a color cover one quotient, each of its colors at least once.
-        self.least_colors = colors[firsts]
-        np.minimum.at(self.least_colors, self.of_node, colors)
-        distinct = number_rows(np.stack([self.of_node, colors], axis=1))[1]
-        self.discrete: Bools = count_keys(self.of_node[distinct], self.count) == self.sizes
-        self.settled: Bools = self.discrete | (self.entry_counts == 2 * (self.sizes - 1))
-
-    def classify(self, searched: Bools, *, orbits: bool = False) -> tuple[Indices, Indices]:
-        """Return the kind of each piece, and each node's canonical place in a searched piece.
-
-        In graphs that 1-WL leaves together, pieces of one kind are isomorphic. With ``orbits``, a
-        node's place is the least place in its orbit.
-        """
-        forms: dict[bytes, int] = {}
-        least_in_orbit: dict[int, Array] = {}
-        form_of_piece, places = np.zeros(self.count, np.int32), np.zeros_like(self.colors)
-        for piece, nodes, encoded in self._encode(np.flatnonzero(searched)):
-            key, positions = encoded.canonical()
-            form_of_piece[piece] = form = forms.setdefault(key, len(forms) + 1)
-            places[nodes] = positions = positions.argsort().argsort()
-            if orbits:
-                if form not in least_in_orbit:
-                    images = positions[encoded.automorphisms()]
-                    tails = np.broadcast_to(positions, images.shape)
-                    least_in_orbit[form] = _components(len(nodes), tails.ravel(), images.ravel())
-                places[nodes] = least_in_orbit[form][positions]
-        return _combine(self.least_colors, self.sizes, form_of_piece), places
-
-    def _encode(self, pieces: Array) -> Iterator[tuple[int, Indices, Encoded]]:
-        if not len(pieces):
-            return
-        node_order = sort_order((self.of_node, self.count))
-        entry_order = sort_order((self.of_node[self.tails], self.count))
-        node_offsets, entry_offsets = offsets_of(self.sizes), offsets_of(self.entry_counts)
-        local = np.empty_like(node_order)
-        local[node_order] = np.arange(len(local)) - node_offsets[:-1].repeat(self.sizes)
-        with Progress("Testing isomorphism", len(pieces)) as progress:
-            for piece in pieces.tolist():
-                nodes = node_order[node_offsets[piece] : node_offsets[piece + 1]]
-                entries = entry_order[entry_offsets[piece] : entry_offsets[piece + 1]]
-                ends = local[self.tails[entries]], local[self.heads[entries]]
-                yield piece, nodes, Encoded(self.colors[nodes], *ends, self.codes[entries])
-                progress.advance()
-
-
-def _telling_entries(graphs: GraphSet, colors: Indices) -> tuple[Indices, Indices, Indices]:
-    """Return the tails, heads and codes of the relations that the stable colors do not imply."""
-    relations = relations_of(graphs)
-    cells = _combine(graphs.graph_of_node, colors)
-    cell_sizes = np.bincount(cells).astype(np.int32)[cells]
-    nodes = np.flatnonzero(cell_sizes > 1).astype(np.int32)
-    entries = positions_of(relations.indptr, nodes)
-    tails = nodes[owners_of(offsets_of(relations.indptr[nodes + 1] - relations.indptr[nodes]))]
-    heads = relations.indices[entries]
-    kept = (cell_sizes[heads] > 1) & (tails != heads)
-    tails, heads, entries = tails[kept], heads[kept], entries[kept]
-    codes = relations.codes[entries] if len(relations.codes) else np.zeros_like(entries)
-    alike = _combine(tails, colors[heads], codes)
-    kept = np.bincount(alike)[alike] < cell_sizes[heads] - (colors[tails] == colors[heads])
-    return tails[kept], heads[kept], codes[kept]
-
-
-def _components(size: int, tails: Array, heads: Array) -> Indices:
-    least = np.arange(size, dtype=np.int32)
-    least_connected(tails.astype(np.int32), heads.astype(np.int32), least)
-    return least
-
-
-def _combine(*columns: Array) -> Indices:
-    return number_rows(np.stack(columns, axis=1))[0]

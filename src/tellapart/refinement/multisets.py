@@ -3,6 +3,7 @@
 import numpy as np
 
 from tellapart.graphs.arcs import NO_CODES
+from tellapart.graphs.labels import number_rows
 from tellapart.refinement import multiset_kernels as kernels
 from tellapart.refinement.multiset_kernels import Lists
 from tellapart.runtime.arrays import Array, Indices, Words, frozen
@@ -42,6 +43,11 @@ def multiset_classes(
             workers=workers,
         )
     return groups, leaders[:found]
+
+
+def combine(*columns: Array) -> Indices:
+    """Number the items by their values in all columns together."""
+    return number_rows(np.stack(columns, axis=1))[0]
 
 
 def scrambled(count: int) -> Words:
