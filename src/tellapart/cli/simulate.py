@@ -90,6 +90,8 @@ def run(
         Print JSON.
     """
     require_choice("protocol", protocol, ["all", *ta.congest.PROTOCOLS])
+    if plan and budget is not None:
+        raise ta.InputError("--budget is enforced in a run: leave it out, or leave out --plan")
     plot_format = plot.suffix[1:].lower() if plot else "png"
     require_choice("plot format", plot_format, _PLOT_FORMATS)
     network, notes = _choose(options.read(data), graph, largest_component)
@@ -147,9 +149,7 @@ def _choose(
 
 
 def _planned_row(need: "Need") -> dict[str, Any]:
-    skipped = need.unavailable
-    if skipped and "connected" in skipped:
-        skipped += ": add --largest-component"
+    offer = ": add --largest-component" if need.disconnected else ""
     return {
         "protocol": need.protocol,
         "theorem": need.theorem,
@@ -158,7 +158,7 @@ def _planned_row(need: "Need") -> dict[str, Any]:
         "num_colors": need.num_colors,
         "seed_bits": need.random_bits,
         "failure_probability": need.failure_probability,
-        "skipped": skipped,
+        "skipped": need.unavailable and need.unavailable + offer,
     }
 
 

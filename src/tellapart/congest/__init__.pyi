@@ -35,9 +35,12 @@ from .runs import Message as Message
 from .runs import Run as Run
 from .simulation import Simulation as Simulation
 from .simulation import simulate_wl as simulate_wl
+from .sorting import rank_keys as rank_keys
+from .sorting import sort_keys as sort_keys
 from .tokens import rank_tokens as rank_tokens
 from .tokens import route_tokens as route_tokens
 from .tokens import sort_tokens as sort_tokens
+from .tokens import sorting_duties as sorting_duties
 from .topology import DisconnectedError as DisconnectedError
 from .topology import largest_component as largest_component
 from .topology import underlying as underlying

@@ -1,7 +1,7 @@
 """`run`: a node program on a graph, under the rules of RL-CONGEST."""
 
 import gc
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import repeat
 from numbers import Real
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tellapart.congest.meter import Budget, Meter, work_allowed
-from tellapart.congest.node import Common, Node, NodeProgram, as_generator
+from tellapart.congest.node import Common, Node, NodeProgram, Steps, as_generator
 from tellapart.congest.randomness import Coins
 from tellapart.congest.runs import Run
 from tellapart.congest.scheduler import Scheduler
@@ -153,7 +153,7 @@ def _start(
     common: Common,
     firsts: list[int],
     inputs: Collection[Any] | None,
-) -> list[Callable[[Any], Any]]:
+) -> list[Steps[Any]]:
     size = network.num_nodes
     if inputs is None:
         inputs = [None] * size
@@ -165,7 +165,7 @@ def _start(
     started = list(map(as_generator(program), nodes))
     if not {GeneratorType}.issuperset(map(type, started)):
         raise InputError("a node program must be a generator function: it needs a 'yield'")
-    return [generator.send for generator in started]
+    return started
 
 
 @contextmanager

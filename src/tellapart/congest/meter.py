@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
@@ -78,29 +78,28 @@ class Meter:
                 "round: raise the budget, or spread the work over more rounds or nodes",
             )
 
-    def counting_lines(self, resume: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        """Wrap a program so that each line of Python that it runs is one unit of work.
-
-        This package's own lines are left out: its parts call `charge`, which costs no tracing.
-        """
-
-        def on_line(frame: FrameType, event: str, argument: object) -> Any:
-            if event == "line":
-                self.charge(1)
-            return on_line
-
-        def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            return None if frame.f_code.co_filename.startswith(_OWN_CODE) else on_line
-
-        def traced(value: Any) -> Any:
+    def counting_lines(self, program: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        """Wrap a program so that each line of Python that it runs is one unit of work."""
+        value = None
+        while True:
             previous = sys.gettrace()
-            sys.settrace(on_call)
+            sys.settrace(self._on_call)
             try:
-                return resume(value)
+                wait = program.send(value)
+            except StopIteration as stop:
+                return stop.value
             finally:
                 sys.settrace(previous)
+            value = yield wait
 
-        return traced
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        """Leave out this package's own lines: its parts call `charge`, which needs no tracing."""
+        return None if frame.f_code.co_filename.startswith(_OWN_CODE) else self._on_line
+
+    def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            self.charge(1)
+        return self._on_line
 
     @contextmanager
     def watching(self, seconds: float | None) -> Iterator[None]:

@@ -32,6 +32,8 @@ class Need:
         Whether the routes of ``virtual-edges`` were estimated, as they are above 4,096 nodes.
     unavailable
         Why the protocol does not apply, in which case the figures are None.
+    disconnected
+        Whether that reason is a graph of several components.
     """
 
     protocol: str
@@ -42,6 +44,7 @@ class Need:
     failure_probability: float | None = None
     estimated: bool = False
     unavailable: str | None = None
+    disconnected: bool = False
 
 
 @dataclass(frozen=True)
@@ -141,9 +144,10 @@ def _need(
     """Also return the rounds of one iteration as a function of the bandwidth."""
     try:
         protocol = kind(graph, request)
+    except DisconnectedError as error:
+        return Need(kind.name, kind.theorem, unavailable=error.problem, disconnected=True), None
     except InputError as error:
-        reason = error.problem if isinstance(error, DisconnectedError) else str(error)
-        return Need(kind.name, kind.theorem, unavailable=reason), None
+        return Need(kind.name, kind.theorem, unavailable=str(error)), None
     rounds: Callable[[int], int] = protocol.step_rounds
     estimated = False
     if isinstance(protocol, VirtualEdgesProtocol) and protocol.size > _LARGEST_TIMETABLE:

@@ -1,6 +1,7 @@
 """`plot`: depth against bandwidth, and traffic round by round."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +19,7 @@ _BINS = 250
 
 
 def plot(plan: Plan, simulations: Sequence[Simulation] = ()) -> Figure:
-    """Draw each protocol's bound against the bandwidth, with any runs as dots and their traffic.
+    """Draw each protocol's bound against the bandwidth, with any runs as marks and their traffic.
 
     Examples
     --------
@@ -47,6 +48,12 @@ def plot(plan: Plan, simulations: Sequence[Simulation] = ()) -> Figure:
     return figure
 
 
+def _style(protocol: str) -> dict[str, Any]:
+    """Randomized protocols are dashed, so that a curve under one of theirs still shows."""
+    dashed = protocol in PROTOCOLS and PROTOCOLS[protocol].randomized
+    return {"color": _COLORS.get(protocol, "black"), "linestyle": "--" if dashed else "-"}
+
+
 def _draw_depths(axes: Axes, plan: Plan, simulations: Sequence[Simulation]) -> None:
     widest = max(1024, 2 * plan.bandwidth, *(2 * each.run.bandwidth for each in simulations))
     spread = np.geomspace(1, widest, _BINS).round().astype(np.int64)
@@ -55,13 +62,14 @@ def _draw_depths(axes: Axes, plan: Plan, simulations: Sequence[Simulation]) -> N
         if need.depth is not None:
             depths = [plan.depth_at(name, bandwidth) or 0 for bandwidth in bandwidths]
             label = f"{name} (estimate)" if need.estimated else name
-            axes.plot(bandwidths, depths, color=_COLORS[name], label=label)
+            axes.plot(bandwidths, depths, label=label, **_style(name))
     for each in simulations:
-        color = _COLORS.get(each.protocol, "black")
-        axes.plot(each.run.bandwidth, each.rounds, "o", color=color, markeredgecolor="white")
+        style = _style(each.protocol)
+        marker = "o" if style["linestyle"] == "-" else "x"
+        axes.plot(each.run.bandwidth, each.rounds, marker=marker, **style)
     axes.set_xscale("log", base=2)
     axes.set(yscale="log", xlabel="width x precision (bits)", ylabel="depth (rounds)")
-    axes.set_title("Bounds (lines) and runs (dots)" if simulations else "Bounds", size="medium")
+    axes.set_title("Bounds (lines) and runs (marks)" if simulations else "Bounds", size="medium")
 
 
 def _draw_traffic(axes: Axes, simulations: Sequence[Simulation]) -> None:
@@ -71,5 +79,4 @@ def _draw_traffic(axes: Axes, simulations: Sequence[Simulation]) -> None:
         if each.rounds:
             edges = np.unique(np.geomspace(1, each.rounds + 1, _BINS).round().astype(np.int64))
             means = np.add.reduceat(each.run.bits_per_round, edges[:-1] - 1) / np.diff(edges)
-            color = _COLORS.get(each.protocol, "black")
-            axes.stairs(means, edges, baseline=None, color=color, linewidth=1.5)
+            axes.stairs(means, edges - 0.5, baseline=None, linewidth=1.5, **_style(each.protocol))

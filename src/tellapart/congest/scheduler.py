@@ -1,11 +1,10 @@
 """The round loop. It wakes only the nodes that have something to do, and skips idle rounds."""
 
-from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import Any
 
 from tellapart.congest.errors import DeadlockError, NonHaltingError, SimulationError
-from tellapart.congest.node import ANY_PORT, NO_PORT, Common, Inbox, Wait
+from tellapart.congest.node import ANY_PORT, NO_PORT, Common, Inbox, Steps, Wait
 from tellapart.congest.wires import Wires
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.progress import Progress
@@ -18,20 +17,20 @@ _PROGRESS_TURNS = 2**12
 
 
 class Scheduler:
-    """Runs programs, given as the ``send`` methods of their generators, until all have halted.
+    """Runs the nodes' generators until all have halted.
 
     Nodes take their turns in order of id, so that ports fill an inbox in ascending order. What
     they send reaches the wires only when all have had their turn.
     """
 
-    def __init__(self, common: Common, wires: Wires, programs: list[Callable[[Any], Any]]) -> None:
+    def __init__(self, common: Common, wires: Wires, programs: list[Steps[Any]]) -> None:
         size = len(programs)
         self.outputs: list[Any] = [None] * size
         self.halted = [0] * size
         self.work = [0] * size
         self.max_work = 0
         self._outbox, self._meter, self._wires = common.outbox, common.meter, wires
-        self._programs = programs
+        self._programs: list[Any] = programs
         self._states = [_LISTENING] * size
         self._running = size
         self._calendar: dict[int, list[tuple[int, Wait]]] = {}
@@ -77,15 +76,16 @@ class Scheduler:
             try:
                 if node in unread and states[node] is _LISTENING:
                     value = self._wires.take_all(node, value, now)
-                wait = programs[node](value)
+                wait = programs[node].send(value)
                 while wait is not None or node in unread:
                     if (value := self._serve(node, wait, now)) is _LATER:
                         break
-                    wait = programs[node](value)
+                    wait = programs[node].send(value)
                 else:
                     states[node] = _LISTENING
             except StopIteration as stop:
                 states[node] = _HALTED
+                programs[node] = None  # Cheaper to free now, while it is in the cache.
                 self.outputs[node] = stop.value
                 self.halted[node] = now
                 halts += 1

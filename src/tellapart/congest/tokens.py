@@ -17,6 +17,7 @@ from tellapart.congest.runs import Run
 from tellapart.congest.sorting import rank_keys, sort_keys, sorting_steps
 from tellapart.congest.timetables import Duties, Routes, Timetable
 from tellapart.congest.topology import as_network, require_connected
+from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.errors import InputError, require_count
 
 
@@ -39,7 +40,7 @@ def route_tokens(
     >>> route_tokens(nx.path_graph(3), tokens, bits=3, width=1, precision=5).outputs
     [[1], [], [5, 7]]
     """
-    routes = _routes(graph, tokens, bits, "routing")
+    routes = _routes(_checked(graph, tokens, bits), "routing")
     size, id_bits = len(tokens), bits_for(len(tokens))
     goals = Counter(require_count("a destination", goal) for own in tokens for goal, _ in own)
     if max(goals, default=-1) >= size:
@@ -134,6 +135,21 @@ def rank_tokens(
     return _with_keys(graph, keys, bits, part, width=width, precision=precision, trace=trace)
 
 
+def sorting_duties(graph: Any) -> list[Duties]:
+    """Return each node's part of the timetable that `sort_keys` and `rank_keys` follow.
+
+    >>> import networkx as nx
+    >>> from tellapart import congest
+    >>> def by_degree(node):
+    ...     return congest.rank_keys(node, node.input, [congest.encode(node.degree, 2)])
+    >>> graph = nx.star_graph(3)
+    >>> congest.run(graph, by_degree, width=1, precision=2, inputs=sorting_duties(graph)).outputs
+    [[1], [0], [0], [0]]
+    """
+    network = as_network(graph)
+    return Timetable(_routes(network, "sorting"), sorting_steps(network.num_nodes)).duties()
+
+
 def _with_keys(
     graph: Any,
     keys: Sequence[Sequence[int]],
@@ -142,21 +158,22 @@ def _with_keys(
     **options: Any,
 ) -> Run:
     """Run a part on keys that are filled up to equally many, by blanks with a leading 1."""
-    routes = _routes(graph, keys, bits, "sorting")
+    network = _checked(graph, keys, bits)
     most, blank = max([1, *map(len, keys)]), "1" * (bits + 1)
     filled = [
         ["0" + encode(key, bits) for key in own] + [blank] * (most - len(own)) for own in keys
     ]
-    duties = Timetable(routes, sorting_steps(len(keys))).duties()
-    inputs = list(zip(duties, filled, strict=True))
-    return run(
-        routes.graph, lambda node: part(node, *node.input), inputs=inputs, **options, **UNLIMITED
-    )
+    inputs = list(zip(sorting_duties(network), filled, strict=True))
+    return run(network, lambda node: part(node, *node.input), inputs=inputs, **options, **UNLIMITED)
 
 
-def _routes(graph: Any, tokens: Sequence[object], bits: int, what: str) -> Routes:
+def _checked(graph: Any, tokens: Sequence[object], bits: int) -> GraphSet:
     network = as_network(graph)
     require_count("bits", bits, 1)
     if len(tokens) != network.num_nodes:
         raise InputError(f"give a list of tokens for each of the {network.num_nodes:,} nodes")
+    return network
+
+
+def _routes(network: GraphSet, what: str) -> Routes:
     return Routes(network, int(require_connected(network, what).max(initial=0)))

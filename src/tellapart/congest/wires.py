@@ -5,6 +5,7 @@ has no gaps, so the position after its last bit says when each of its bits arriv
 therefore costs one step of the simulator, not one for each round that it takes.
 """
 
+from array import array
 from collections import defaultdict
 
 from tellapart.congest.errors import BandwidthError
@@ -31,8 +32,9 @@ class Wires:
     def __init__(self, graph: GraphSet, bandwidth: int, trace: bool) -> None:
         self.bandwidth = bandwidth
         self.firsts: list[int] = graph.arcs.indptr.tolist()
-        self.heads: list[int] = graph.arcs.indices.tolist()
-        self.ports: list[int] = far_ports(graph).tolist()
+        # Packed, since in a large network every separate int object is a cache miss.
+        self.heads = array("i", graph.arcs.indices.tobytes())
+        self.ports = array("i", far_ports(graph).tobytes())
         self.ends = [0] * len(self.heads)
         self.sent = [0] * len(self.heads)
         self.unread: dict[int, dict[int, bytearray]] = {}

@@ -103,6 +103,7 @@ def _searches(seed: int) -> Iterator[Row]:
     short = [gadget.least_rounds(width=1, precision=_PRECISION) - 1 for gadget in (rows, pairs)]
     for label, gadget, protocol, rounds, random_bits, failure in [
         (f"Theorem 2: tree, stopped after {short[0]} rounds", rows, "tree", short[0], 0, _FAILURE),
+        ("Theorem 2: hash at risk 9/10, with a fixed seed", rows, "hash", None, 0, 0.9),
         ("Theorem 6: hash at risk 1/2, with a fixed seed", StarGadget(12), "hash", None, 0, 0.5),
         ("Theorem 6: hash at risk 1/5, with 2 random bits", StarGadget(16), "hash", None, 2, 0.2),
         (f"Theorem 7: tree, stopped after {short[1]} rounds", pairs, "tree", short[1], 0, _FAILURE),
@@ -120,6 +121,9 @@ def _searches(seed: int) -> Iterator[Row]:
         if found is None:
             yield Row(label, "none found")
         else:
-            wrong = " and ".join(map(str, found.nodes))
-            details: dict[str, Cell] = {"failure probability": found.probability, "at nodes": wrong}
+            details: dict[str, Cell] = {
+                "failure probability": found.probability,
+                "at nodes": " and ".join(map(str, found.nodes)),
+                "found by": "a fooling pair" if found.fooled else "a direct run",
+            }
             yield Row(label, found.attempts, None, details)

@@ -85,7 +85,7 @@ def run(options: Options) -> Result:
             ),
         ],
         [
-            "A ratio that does not grow with n agrees with the published order.",
+            "A ratio that levels off or falls as n grows agrees with the published order.",
             "The graphs are random, with about n^1.5 edges. Node 0 hangs by one edge, which is the "
             "worst case for a protocol that gathers there.",
             "Theorems 9 and 10 are not in Table 1. The routing of virtual-edges is not the "
