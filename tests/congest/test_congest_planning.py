@@ -81,3 +81,11 @@ def test_the_risk_of_one_layer_is_theorem_4_read_backwards():
     options = {"width": 2, "precision": 8, "failure_probability": result.failure_probability}
     assert congest.simulate_wl(ta.read("csl")[0], "hash", **options).rounds == 1
     assert congest.capacity(nx.path_graph(2), width=512, precision=32).failure_probability > 0
+
+
+def test_a_set_without_a_connected_graph_gets_the_depth_of_its_largest_component():
+    result = congest.capacity(
+        nx.Graph([(0, 1), *nx.path_graph("abcde").edges]), width=1, precision=8
+    )
+    assert (result.tree, result.disconnected, result.component_tree) == (None, 1, 24)
+    assert "largest component alone it takes up to 24 layers" in " ".join(result.sentences())

@@ -11,7 +11,13 @@ from tellapart.congest import bounds
 from tellapart.congest.bitstrings import bits_for
 from tellapart.congest.engine import bandwidth_of
 from tellapart.congest.hashing import as_probability, hash_values
-from tellapart.congest.topology import degrees_of, depths_from, extras_of, underlying
+from tellapart.congest.topology import (
+    degrees_of,
+    depths_from,
+    extras_of,
+    largest_component,
+    underlying,
+)
 from tellapart.graphs.labels import number_rows
 from tellapart.io.convert import as_graphs
 from tellapart.runtime.arrays import Array
@@ -43,8 +49,9 @@ class Capacity:
     tree, virtual_node, virtual_edges
         The depth of an error-free step (Theorems 1, 9 and 10), or None without such a graph.
         ``tree`` covers the connected graphs only, and ``virtual_edges`` is an estimate.
-    disconnected
-        The number of graphs that ``tree`` leaves out.
+    disconnected, component_tree
+        The number of graphs that ``tree`` leaves out; and if that is all of them, its depth on the
+        largest component alone.
     simplified
         Whether direction, loops, parallel edges or edge labels were dropped.
     """
@@ -59,6 +66,7 @@ class Capacity:
     virtual_node: Worst | None
     virtual_edges: Worst | None
     disconnected: int
+    component_tree: int | None
     simplified: bool
 
     def to_dict(self) -> dict[str, Any]:
@@ -81,7 +89,10 @@ class Capacity:
             rest = f" ({self.disconnected:,} disconnected left out)" if self.disconnected else ""
             said.append(f"An error-free step takes up to {self.tree.depth:,} layers{rest}.")
         else:
-            said.append("The plain error-free protocol needs a connected graph, and there is none.")
+            said.append(
+                "The plain error-free protocol needs a connected graph: on the largest component "
+                f"alone it takes up to {self.component_tree:,} layers."
+            )
         said.append(
             f"With a virtual node, an error-free step takes up to {self.virtual_node.depth:,} "
             f"layers, and with virtual edges about {self.virtual_edges.depth:,}."
@@ -127,6 +138,9 @@ def capacity(
 
     by_degree = shapes * np.array([1, 0, 1, 0], np.int32)
     one_layer_bits = bits_for(hash_values(largest, risk))
+    component = None
+    if len(filled) and not connected.any():
+        component = capacity(largest_component(simple), width=width, precision=precision).tree
     return Capacity(
         bandwidth=bandwidth,
         risk=float(risk),
@@ -138,6 +152,7 @@ def capacity(
         virtual_node=_worst(bounds.virtual_node_rounds, by_degree, filled, bandwidth),
         virtual_edges=_worst(with_virtual_edges, by_degree, filled, bandwidth),
         disconnected=int((~connected).sum()),
+        component_tree=None if component is None else component.depth,
         simplified=bool(extras_of(given)) or given.arcs.labels is not None,
     )
 

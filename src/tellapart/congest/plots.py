@@ -44,7 +44,9 @@ def plot(plan: Plan, simulations: Sequence[Simulation] = ()) -> Figure:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
             axis.set_minor_formatter(NullFormatter())
-    figure.legend(*depth_axes.get_legend_handles_labels(), loc="outside right", frameon=False)
+    figure.legend(
+        *depth_axes.get_legend_handles_labels(), loc="outside right center", frameon=False
+    )
     return figure
 
 
