@@ -1,0 +1,14 @@
+from .costs import Cost as Cost
+from .paths import distance_cost as distance_cost
+from .paths import distance_keys as distance_keys
+from .paths import distances as distances
+from .resistances import resistance as resistance
+from .resistances import resistance_cost as resistance_cost
+from .resistances import resistance_keys as resistance_keys
+from .substructures import clique_cost as clique_cost
+from .substructures import clique_counts as clique_counts
+from .substructures import cycle_cost as cycle_cost
+from .substructures import cycle_counts as cycle_counts
+from .walks import closed_walks as closed_walks
+from .walks import walk_cost as walk_cost
+from .walks import walk_keys as walk_keys

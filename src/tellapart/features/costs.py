@@ -1,0 +1,59 @@
+"""What a feature will cost, and how its work is shared among threads."""
+
+import threading
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from tellapart.runtime.arrays import Array, Floats
+from tellapart.runtime.limits import require_memory, require_work
+from tellapart.runtime.threads import Chunk, even_chunks
+
+_Scratch = TypeVar("_Scratch")
+
+
+class Cost(NamedTuple):
+    """An estimate made before a job runs.
+
+    Attributes
+    ----------
+    operations
+        Steps of about a nanosecond each on one core.
+    memory
+        Bytes, the result included.
+    """
+
+    operations: float
+    memory: float
+
+    def require(self, what: str, advice: str) -> None:
+        """Refuse the job if it would pass a limit."""
+        require_memory(self.memory, what, advice)
+        require_work(self.operations, what, advice)
+
+
+class PerThread(Generic[_Scratch]):
+    """Scratch space that each thread makes once, so that a chunk costs only what it touches."""
+
+    def __init__(self, make: Callable[[], _Scratch]) -> None:
+        self._make = make
+        self.made: dict[int, _Scratch] = {}
+
+    def get(self) -> _Scratch:
+        """Return the calling thread's scratch space."""
+        thread = threading.get_ident()
+        if thread not in self.made:
+            self.made[thread] = self._make()
+        return self.made[thread]
+
+
+def chunks_by_cost(offsets: Array, costs: Floats) -> list[Chunk]:
+    """Cut ``range(offsets[-1])`` evenly, given the operations for each whole segment of it."""
+    count, spent = int(offsets[-1]), np.concatenate([[0], costs.cumsum()])
+    pieces = len(even_chunks(count, spent[-1] / max(count, 1)))
+    if pieces <= 1:
+        return [(0, count)] if count else []
+    marks = np.interp(np.arange(1, pieces) * (spent[-1] / pieces), spent, offsets)
+    return list(pairwise(sorted({0, *marks.astype(np.int64).tolist(), count})))

@@ -1,0 +1,157 @@
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tellapart as ta
+from tellapart.features import closed_walks, walk_cost, walk_keys
+from tellapart.features.operators import OPERATORS
+from tellapart.graphs.generators import csl, shuffle
+from tests import plain
+from tests.features import naive
+
+
+def reference(graphs, length, operator):
+    return [row for graph in graphs for row in naive.closed_walks(graph, length, operator)]
+
+
+@given(naive.weighted_lists(), st.integers(0, 9), st.sampled_from(OPERATORS))
+def test_values_and_keys_match_matrix_powers(graphs, length, operator):
+    exact, built = reference(graphs, length, operator), naive.weighted(*graphs)
+    values = closed_walks(built, length, operator)
+    assert values.shape == (built.num_nodes, length + 1)
+    np.testing.assert_allclose(values.ravel(), np.ravel(naive.floats(exact)), 1e-9, 1e-13)
+    assert walk_keys(built, length, operator).tolist() == naive.keys(exact)
+
+
+@given(
+    naive.weighted_lists(weights=(1, 3, -2, 2**40)),
+    st.integers(0, 45),
+    st.sampled_from(["adjacency", "laplacian"]),
+)
+def test_whole_counts_are_exact_at_any_size(graphs, length, operator):
+    exact = reference(graphs, length, operator)
+    counts = closed_walks(naive.weighted(*graphs), length, operator)
+    assert counts.tolist() == exact
+    fits = all(-(2**63) <= count < 2**63 for row in exact for count in row)
+    assert counts.dtype == (np.int64 if fits else object)
+
+
+@pytest.mark.parametrize("operator", ["adjacency", "random-walk", "laplacian"])
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("length", [1, 6, 7])
+def test_local_balls_match_sparse_powers_on_large_graphs(operator, directed, length):
+    from tellapart.features.operators import sparse_operator
+
+    parts = [nx.gnm_random_graph(n, 2 * n, seed=n, directed=directed) for n in (40, 700, 0, 19)]
+    graphs = ta.as_graphs(parts)
+    matrix = power = sparse_operator(graphs, operator)
+    values = closed_walks(graphs, length, operator)
+    for k in range(1, length + 1):
+        np.testing.assert_allclose(values[:, k], power.diagonal(), atol=1e-14)
+        power = power @ matrix
+    with ta.limits(threads=1):
+        assert np.array_equal(values, closed_walks(graphs, length, operator))
+
+
+def test_counts_pass_every_fixed_width():
+    assert closed_walks(nx.complete_graph(10), 21)[0, 21] == 10941898913151235920
+    counts = closed_walks(nx.complete_graph(100), 160)[0]
+    assert counts.tolist() == [(99**k + 99 * (-1) ** k) // 100 for k in range(161)]
+    assert closed_walks(nx.star_graph(1000), 16)[:2, 16].tolist() == [1000**8, 1000**7]
+
+
+def test_weights_and_parallel_edges_enter_probabilities():
+    triangle = naive.weighted(naive.of_networkx(nx.cycle_graph(3), [0.25] * 3))
+    assert closed_walks(triangle, 4, "random-walk")[0].tolist() == [1, 0, 1 / 2, 1 / 4, 3 / 8]
+    for size in (2, 2002):
+        double = plain.build(plain.undirected(size, [(0, 1), (0, 1)]))
+        assert closed_walks(double, 2, "random-walk")[0].tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+@pytest.mark.parametrize("graph", [nx.cycle_graph(6), nx.petersen_graph()])
+def test_rows_of_a_transitive_graph_are_identical(graph, operator):
+    assert len(np.unique(closed_walks(graph, 16, operator), axis=0)) == 1
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_probabilities_keep_every_bit_in_any_node_order(directed):
+    graph = nx.gnm_random_graph(600, 2000, seed=1, directed=directed)
+    weights = np.random.default_rng(0).random(2000)
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+    for graphs in (ta.as_graphs(graph), ta.as_graphs(nx.to_scipy_sparse_array(graph))):
+        one, other = (closed_walks(g, 9, "random-walk") for g in (graphs, shuffle(graphs)))
+        assert np.array_equal(np.unique(one, axis=0), np.unique(other, axis=0))
+
+
+def test_csl_needs_length_eight():
+    counts = closed_walks(csl(), 8)
+    assert [len(np.unique(counts[:, :k], axis=0)) for k in range(3, 10)] == [1, 2, 3, 5, 6, 9, 10]
+    assert len(np.unique(walk_keys(csl(), 20, "random-walk"), axis=0)) == 10
+
+
+def test_scaled_counts_are_small_and_keep_csl_apart_in_float32():
+    for length in (8, 40):
+        scaled = closed_walks(csl(), length, scaled=True).astype(np.float32)
+        assert len(np.unique(scaled, axis=0)) == 10
+        assert 0 <= scaled.min() <= scaled.max() < np.log(4)
+
+
+def test_scaling_keeps_signs_and_survives_the_range_of_floats():
+    negative = naive.weighted(naive.of_networkx(nx.cycle_graph(3), [-1] * 3))
+    assert closed_walks(negative, 3, scaled=True)[0, 3] == pytest.approx(-np.log(3) / 3)
+    scaled = closed_walks(nx.complete_graph(10), 400, scaled=True)
+    assert scaled[0, 400] == pytest.approx(np.log(9) - np.log(10) / 400)
+
+
+def test_a_degree_that_the_prime_divides_keeps_keys_a_function_of_the_value():
+    high, low = naive.PRIME_IN_PARTS
+    graphs = [plain.undirected(3, [(0, 1, high), (0, 2, low)]), plain.path(3)]
+    keys = walk_keys(naive.weighted(*graphs), 4, "random-walk")
+    assert keys.tolist() == naive.keys(reference(graphs, 4, "random-walk"))
+    assert keys[0].tolist() == keys[4].tolist()
+
+
+def test_drawn_primes_separate_what_the_pinned_one_merges():
+    high, low = naive.PRIME_IN_PARTS
+    loops = naive.weighted(plain.Plain((1, 1), ((0, 0, high), (0, 0, low))))
+    assert len(np.unique(walk_keys(loops, 1), axis=0)) == 1
+    assert len(np.unique(walk_keys(loops, 1, seed=0), axis=0)) == 2
+
+
+def test_keys_are_pinned():
+    keys = walk_keys(nx.cycle_graph(3), 3, "random-walk")[0].tolist()
+    assert keys == [1, 0, 945242397894624972, 472621198947312486]
+    assert keys == naive.keys([1, 0, Fraction(1, 2), Fraction(1, 4)])
+
+
+def test_cost_follows_the_balls_and_not_the_square_of_the_size():
+    small, large = (walk_cost(nx.grid_2d_graph(side, side), 8) for side in (50, 100))
+    assert 3 < large.operations / small.operations < 6
+
+
+@pytest.mark.parametrize(
+    ("weight", "operator", "message"),
+    [
+        (np.nan, "adjacency", "weight nan.*finite"),
+        (-1, "random-walk", "from 0 to 1 in graph 0 has weight -1"),
+        (1e15 + 0.5, "adjacency", "length 2[12] pass the range of floats"),
+        (1, "random_walk", "did you mean 'random-walk'"),
+    ],
+)
+def test_bad_input_is_refused(weight, operator, message):
+    with pytest.raises(ta.InputError, match=message):
+        closed_walks(naive.weighted(plain.undirected(2, [(0, 1, weight)])), 30, operator)
+
+
+def test_requests_past_a_limit_are_refused_with_the_alternative():
+    with pytest.raises(ta.LimitError, match=r"TB of memory.*estimate_closed_walks"):
+        closed_walks(csl(), 10**9)
+    with ta.limits(work=1e8), pytest.raises(ta.LimitError, match="exact closed walks"):
+        closed_walks(csl(), 200)
+    with pytest.raises(ta.InputError, match="length must be a whole number"):
+        closed_walks(csl(), -1)
