@@ -1,6 +1,7 @@
 """``tellapart simulate``."""
 
 import json as json_module
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +15,7 @@ from tellapart.runtime.files import atomic_write, printable
 from tellapart.runtime.limits import work_limit
 
 if TYPE_CHECKING:
+    from tellapart.congest.phases import Stage
     from tellapart.congest.planning import Need
     from tellapart.congest.simulation import Simulation
 
@@ -45,6 +47,7 @@ def run(
     failure_probability: float = 1e-6,
     num_colors: int | None = None,
     budget: str | None = None,
+    model: str | None = None,
     seed: int = 0,
     graph: int | None = None,
     largest_component: bool = False,
@@ -76,6 +79,9 @@ def run(
         The number of colors. By default, the least that each protocol allows.
     budget
         The most local work of a node in a round, such as 500, n^2 or "4 n log n".
+    model
+        Run on the graph that this model's preprocessing builds, edge labels included, and account
+        for all three phases. For example wl+walks:8 or 2-fwl.
     seed
         The seed of the random bits and of the virtual edges.
     graph
@@ -95,8 +101,14 @@ def run(
     plot_format = plot.suffix[1:].lower() if plot else "png"
     require_choice("plot format", plot_format, _PLOT_FORMATS)
     network, notes = _choose(options.read(data), graph, largest_component)
+    stages: list[Stage] = []
+    if model is not None:
+        network, stages = ta.congest.build_network(network, model)
+    elif network.arcs.labels is not None:
+        notes.append("Edge labels are no part of the WL relation: --model wl counts them.")
     settings: dict[str, Any] = {"width": width, "precision": precision, "iterations": iterations}
     settings |= {"failure_probability": failure_probability, "num_colors": num_colors, "seed": seed}
+    settings["edge_labels"] = model is not None
     planned = ta.congest.plan(network, **settings)
     rows, simulations = [], []
     for need in planned.needs.values():
@@ -117,6 +129,8 @@ def run(
             ta.congest.plot(planned, simulations).savefig(stream, format=plot_format)
     document = {"schema": SCHEMA, **planned.to_dict(), "protocols": rows, "notes": notes}
     del document["needs"]
+    if model is not None:
+        document["stages"] = [asdict(each) for each in (*stages, ta.congest.readout(network))]
     if json:
         print(json_module.dumps(document, indent=2))
     else:
@@ -138,11 +152,10 @@ def _choose(
         raise ta.InputError(f"--graph must be from 0 to {len(graphs) - 1}, not {index}")
     given = graphs[index]
     if not given.arcs.simple:
-        notes.append("Direction, loops and parallel edges were dropped, as the model requires.")
-    if given.arcs.labels is not None:
-        notes.append("Edge labels were not read: they are no part of the WL relation.")
+        notes.append("Direction, loops, parallel edges and any edge labels were dropped.")
+        given = ta.congest.underlying(given)
     if not largest_component:
-        return ta.congest.underlying(given), notes
+        return given, notes
     part = ta.congest.largest_component(given)
     notes.append(f"The largest component has {part.num_nodes:,} of {given.num_nodes:,} nodes.")
     return part, notes
@@ -202,6 +215,10 @@ def _show(document: dict[str, Any], columns: dict[str, str]) -> None:
         [[row["protocol"], row["theorem"], *map(row.get, columns)] for row in rows],
     )
     print()
+    if "stages" in document:
+        headings = ["phase", "part", "cost class", "radius", "operations", "nodes", "edges"]
+        print_table(headings, [list(stage.values()) for stage in document["stages"]])
+        print()
     for row in rows:
         if row["skipped"]:
             print(f"Skipped {row['protocol']}: {row['skipped']}.")

@@ -18,6 +18,11 @@ from .hashing import HashFamily as HashFamily
 from .hashing import TypeHash as TypeHash
 from .node import Node as Node
 from .node import Program as Program
+from .phases import Account as Account
+from .phases import Stage as Stage
+from .phases import account as account
+from .phases import build_network as build_network
+from .phases import readout as readout
 from .planning import Plan as Plan
 from .planning import plan as plan
 from .plots import plot as plot

@@ -14,12 +14,16 @@ _ROUNDING = 1e-9
 
 
 class Shape(NamedTuple):
-    """All that the upper bounds ask of a graph. The eccentricity is that of node 0."""
+    """All that the upper bounds ask of a graph. The eccentricity is that of node 0.
+
+    With several kinds of edge, a slot of a type holds an edge's kind beside a color.
+    """
 
     size: int
     edges: int
     max_degree: int
     eccentricity: int
+    kinds: int = 1
 
 
 def rounds_for(bandwidth: int, *lengths: int) -> int:
@@ -33,9 +37,9 @@ def tree_rounds(shape: Shape, num_colors: int, bandwidth: int) -> int:
     >>> tree_rounds(Shape(size=5, edges=4, max_degree=2, eccentricity=4), 5, 8)
     24
     """
-    id_bits, color_bits = bits_for(shape.size), bits_for(num_colors)
-    records = shape.size * (2 * id_bits + color_bits) + 2 * shape.edges * color_bits
-    return _through_root(shape, color_bits, records, bandwidth)
+    id_bits, slot_bits = bits_for(shape.size), bits_for(shape.kinds * num_colors)
+    records = shape.size * (2 * id_bits + slot_bits) + 2 * shape.edges * slot_bits
+    return _through_root(shape, bits_for(num_colors), records, bandwidth)
 
 
 def hash_rank_rounds(shape: Shape, num_colors: int, hash_bits: int, bandwidth: int) -> int:
@@ -51,15 +55,16 @@ def _through_root(shape: Shape, color_bits: int, records: int, bandwidth: int) -
 
 def virtual_node_rounds(shape: Shape, num_colors: int, bandwidth: int) -> int:
     """Theorem 9."""
-    id_bits, color_bits = bits_for(shape.size), bits_for(num_colors)
-    return rounds_for(bandwidth, color_bits, id_bits + (shape.max_degree + 1) * color_bits, id_bits)
+    id_bits = bits_for(shape.size)
+    record = id_bits + (shape.max_degree + 1) * bits_for(shape.kinds * num_colors)
+    return rounds_for(bandwidth, bits_for(num_colors), record, id_bits)
 
 
 def virtual_edge_rounds(shape: Shape, num_colors: int, slots: list[int], bandwidth: int) -> int:
     """Theorem 10, given the slots of each step of `sorting_steps`."""
     id_bits = bits_for(shape.size)
     sorting, shifts = sum(slots[:-id_bits]), slots[-id_bits:]
-    key_bits = (shape.max_degree + 1) * bits_for(num_colors + 1)
+    key_bits = (shape.max_degree + 1) * bits_for(shape.kinds * num_colors + 1)
     return (
         rounds_for(bandwidth, bits_for(num_colors))
         + rounds_for(bandwidth, key_bits) * (sorting + shifts[0])

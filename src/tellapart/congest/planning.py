@@ -11,7 +11,7 @@ from tellapart.congest.bitstrings import bits_for
 from tellapart.congest.hashing import hash_values
 from tellapart.congest.protocols import PROTOCOLS, Protocol, Request, VirtualEdgesProtocol
 from tellapart.congest.simulation import make_request, starting_colors
-from tellapart.congest.topology import DisconnectedError, as_network, degrees_of
+from tellapart.congest.topology import DisconnectedError, degrees_of, wl_network
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.errors import InputError, require_choice, require_count
 
@@ -104,6 +104,7 @@ def plan(
     num_colors: int | None = None,
     failure_probability: float | Fraction = 1e-6,
     iterations: int = 1,
+    edge_labels: bool = False,
 ) -> Plan:
     """Return the depth, colors and random bits of each protocol, without simulating any.
 
@@ -117,7 +118,7 @@ def plan(
     >>> result.needs["tree"].depth, result.needs["virtual-node"].depth, result.one_layer_bits
     (227, 4, 34)
     """
-    network = as_network(graph)
+    network = wl_network(graph, edge_labels)
     start = starting_colors(network, colors)
     request = make_request(
         start, width, precision, iterations, failure_probability, num_colors, seed

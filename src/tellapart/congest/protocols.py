@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from tellapart.congest.bitstrings import bits_for
 from tellapart.congest.engine import require_network_memory
 from tellapart.congest.hashing import BiasedFamily, HashFamily, hash_values
 from tellapart.congest.node import NodeProgram
+from tellapart.congest.programs import Local
 from tellapart.congest.sorting import sorting_steps
 from tellapart.congest.timetables import Routes, Timetable
 from tellapart.congest.topology import degrees_of, depths_from, network_of, require_connected
@@ -23,6 +25,7 @@ from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_work
 
+_PORT_BYTES = 100
 _TRANSFER = 4000
 """The operations (nanoseconds, roughly) of one send with the read that answers it."""
 
@@ -67,9 +70,13 @@ class Protocol(ABC):
                 "raise num_colors, or leave it out"
             )
         self.num_colors = request.num_colors or least
-        self.known = programs.Knowledge(self.size, self.num_colors, request.iterations)
+        self._kinds = np.unique(graph.arcs.codes, return_inverse=True)[1]
+        kinds = int(self._kinds.max(initial=0)) + 1
+        self.known = programs.Knowledge(self.size, self.num_colors, request.iterations, kinds)
         max_degree = int(degrees_of(graph).max(initial=0))
-        self.shape = bounds.Shape(self.size, graph.num_edges, max_degree, self._eccentricity())
+        self.shape = bounds.Shape(
+            self.size, graph.num_edges, max_degree, self._eccentricity(), kinds
+        )
 
     @staticmethod
     def least_colors(size: int, failure: Fraction) -> int:
@@ -90,12 +97,17 @@ class Protocol(ABC):
         transfers = len(self.graph.arcs) + 4 * self.size + self._transfers()
         advice = "use a smaller graph, more bandwidth, or the planner"
         require_work(_TRANSFER * transfers * self.request.iterations, what, advice)
-        held = len(self.graph.arcs) * self.known.color_bits + self._bytes_held()
+        held = len(self.graph.arcs) * (_PORT_BYTES + self.known.slot_bits) + self._bytes_held()
         require_network_memory(self.size, len(self.graph.arcs), held)
-        return self._prepare(colors)
+        return self._prepare(self._locals(colors))
 
     @abstractmethod
-    def _prepare(self, colors: list[int]) -> Prepared: ...
+    def _prepare(self, inputs: list[Local]) -> Prepared: ...
+
+    def _locals(self, colors: list[int]) -> list[Local]:
+        kinds = self._kinds.tolist() or [0] * len(self.graph.arcs)
+        spans = zip(colors, pairwise(self.graph.arcs.indptr.tolist()), strict=True)
+        return [Local(color, dict(enumerate(kinds[start:stop]))) for color, (start, stop) in spans]
 
     def _eccentricity(self) -> int:
         return 0
@@ -126,7 +138,7 @@ class _Hashing(Protocol):
 
     @cached_property
     def family(self) -> HashFamily:
-        return HashFamily(self.size, self.num_colors, self.failure)
+        return HashFamily(self.size, self.known.slot_values, self.failure)
 
     def step_random_bits(self) -> int:
         return self.family.seed_bits
@@ -142,10 +154,10 @@ class TreeProtocol(_OnTree):
 
     def _transfers(self) -> float:
         slots = degrees_of(self.graph) + 1.0
-        return self._forwardings(2 * self.known.id_bits + slots * self.known.color_bits)
+        return self._forwardings(2 * self.known.id_bits + slots * self.known.slot_bits)
 
-    def _prepare(self, colors: list[int]) -> Prepared:
-        return Prepared(self.graph, partial(programs.tree, self.known), colors)
+    def _prepare(self, inputs: list[Local]) -> Prepared:
+        return Prepared(self.graph, partial(programs.tree, self.known), inputs)
 
 
 class BiasedHashProtocol(Protocol):
@@ -156,7 +168,7 @@ class BiasedHashProtocol(Protocol):
     @cached_property
     def family(self) -> BiasedFamily:
         """The hash family of each iteration."""
-        return BiasedFamily(self.size, self.num_colors, self.failure)
+        return BiasedFamily(self.size, self.known.slot_values, self.failure)
 
     def step_rounds(self, bandwidth: int) -> int:
         return bounds.rounds_for(bandwidth, self.family.label_bits)
@@ -170,10 +182,12 @@ class BiasedHashProtocol(Protocol):
 
     def _transfers(self) -> float:
         labels = self.size if self.request.iterations > 1 else self.request.colors_in_use
-        return self.family.label_bits * (self.size + 8 * min(labels, self.size))
+        return self.family.label_bits * (
+            self.size + 8 * min(labels * self.known.kinds, self.size + len(self.graph.arcs))
+        )
 
-    def _prepare(self, colors: list[int]) -> Prepared:
-        return Prepared(self.graph, partial(programs.biased_hash, self.known, self.family), colors)
+    def _prepare(self, inputs: list[Local]) -> Prepared:
+        return Prepared(self.graph, partial(programs.biased_hash, self.known, self.family), inputs)
 
 
 class HashProtocol(_Hashing):
@@ -188,8 +202,8 @@ class HashProtocol(_Hashing):
     def least_colors(size: int, failure: Fraction) -> int:
         return hash_values(size, failure)
 
-    def _prepare(self, colors: list[int]) -> Prepared:
-        return Prepared(self.graph, partial(programs.hash_, self.known, self.family), colors)
+    def _prepare(self, inputs: list[Local]) -> Prepared:
+        return Prepared(self.graph, partial(programs.hash_, self.known, self.family), inputs)
 
 
 class HashRankProtocol(_Hashing, _OnTree):
@@ -204,8 +218,8 @@ class HashRankProtocol(_Hashing, _OnTree):
     def _transfers(self) -> float:
         return self._forwardings(self.known.id_bits + self.family.hash_bits)
 
-    def _prepare(self, colors: list[int]) -> Prepared:
-        return Prepared(self.graph, partial(programs.hash_rank, self.known, self.family), colors)
+    def _prepare(self, inputs: list[Local]) -> Prepared:
+        return Prepared(self.graph, partial(programs.hash_rank, self.known, self.family), inputs)
 
 
 class VirtualNodeProtocol(Protocol):
@@ -216,12 +230,12 @@ class VirtualNodeProtocol(Protocol):
     def step_rounds(self, bandwidth: int) -> int:
         return bounds.virtual_node_rounds(self.shape, self.num_colors, bandwidth)
 
-    def _prepare(self, colors: list[int]) -> Prepared:
-        size, arcs = len(colors), self.graph.arcs
+    def _prepare(self, inputs: list[Local]) -> Prepared:
+        size, arcs = len(inputs), self.graph.arcs
         tails = np.concatenate([arcs.tails(), np.arange(size)])
         graph = network_of(size + 1, tails, np.concatenate([arcs.indices, np.full(size, size)]))
         program = partial(programs.virtual_node, self.known)
-        return Prepared(graph, program, [*colors, None], {"nodes": 1, "edges": size})
+        return Prepared(graph, program, [*inputs, None], {"nodes": 1, "edges": size})
 
 
 class VirtualEdgesProtocol(Protocol):
@@ -250,7 +264,7 @@ class VirtualEdgesProtocol(Protocol):
 
     @property
     def _key_bits(self) -> int:
-        return (self.shape.max_degree + 1) * bits_for(self.num_colors + 1)
+        return (self.shape.max_degree + 1) * bits_for(self.known.slot_values + 1)
 
     def _transfers(self) -> float:
         return self._hops * (3 + self._key_bits / _TRANSFER)
@@ -258,19 +272,20 @@ class VirtualEdgesProtocol(Protocol):
     def _bytes_held(self) -> float:
         return self.size**2 + 200 * self._hops + 8 * self.size * self._key_bits
 
-    def _prepare(self, colors: list[int]) -> Prepared:
-        size, real, virtual = len(colors), self.graph.arcs, self._routes.graph.arcs
+    def _prepare(self, inputs: list[Local]) -> Prepared:
+        size, real, virtual = len(inputs), self.graph.arcs, self._routes.graph.arcs
         tails = np.concatenate([real.tails(), virtual.tails()])
         heads = np.concatenate([real.indices, virtual.indices])
         graph = network_of(size, tails, heads)
         keys = graph.arcs.tails().astype(np.int64) * size + graph.arcs.indices
         ports = keys.searchsorted(tails.astype(np.int64) * size + heads) - graph.arcs.indptr[tails]
-        original = [part.tolist() for part in np.split(ports, real.indptr[1:])[:-1]]
+        moved = iter(ports[: len(real)].tolist())
+        kinds = [{next(moved): kind for kind in own.kinds.values()} for own in inputs]
         duties = self._timetable.duties(ports[len(real) :])
         return Prepared(
             graph,
             partial(programs.virtual_edges, self.known, self.shape.max_degree),
-            list(zip(colors, original, duties, strict=True)),
+            list(map(Local, [own.color for own in inputs], kinds, duties)),
             {"edges": len(virtual) // 2, "slots": sum(self._timetable.slots)},
         )
 

@@ -15,7 +15,7 @@ from tellapart.congest.node import NodeProgram
 from tellapart.congest.protocols import PROTOCOLS, Request
 from tellapart.congest.relation import satisfies_wl
 from tellapart.congest.runs import Run
-from tellapart.congest.topology import as_network
+from tellapart.congest.topology import wl_network
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, frozen
 from tellapart.runtime.errors import InputError, require_choice, require_count
@@ -45,6 +45,8 @@ class Simulation:
         or Python integers if C passes 2^63.
     run
         Every other measurement. Its graph includes the virtual nodes and edges.
+    graph
+        The input, with edge labels only if they counted.
     """
 
     protocol: str
@@ -67,7 +69,9 @@ class Simulation:
 
     def check(self) -> bool:
         """Return whether every iteration satisfies the WL relation."""
-        return all(satisfies_wl(self.graph, *step) for step in pairwise(self.history))
+        return all(
+            satisfies_wl(self.graph, *step, edge_labels=True) for step in pairwise(self.history)
+        )
 
 
 def simulate_wl(
@@ -81,6 +85,7 @@ def simulate_wl(
     num_colors: int | None = None,
     failure_probability: float | Fraction = 1e-6,
     iterations: int = 1,
+    edge_labels: bool = False,
     budget: Budget | None = None,
     trace: bool = False,
 ) -> Simulation:
@@ -93,8 +98,7 @@ def simulate_wl(
     Parameters
     ----------
     graph
-        A simple undirected graph. The graphs of a set form one network. Edge labels are no part of
-        the WL relation, and are not read.
+        A simple undirected graph. The graphs of a set form one network.
     protocol
         Error-free: ``"tree"`` (Theorem 1), ``"virtual-node"`` (9), ``"virtual-edges"`` (10).
         Randomized: ``"biased-hash"`` (3), ``"hash"`` (4), ``"hash-rank"`` (5). ``"tree"`` and
@@ -112,6 +116,9 @@ def simulate_wl(
         What a randomized protocol may risk, over all iterations together.
     iterations
         The number of WL steps, all in one run.
+    edge_labels
+        Whether a neighbor's color counts together with its edge's label, as in `tellapart.refine`.
+        The paper's WL relation has no edge labels.
     budget, trace
         As in `run`.
 
@@ -122,7 +129,7 @@ def simulate_wl(
     >>> result.colors.tolist(), result.rounds, result.bound
     ([0, 2, 2, 2, 0], 17, 24)
     """
-    network = as_network(graph)
+    network = wl_network(graph, edge_labels)
     start = starting_colors(network, colors)
     request = make_request(
         start, width, precision, iterations, failure_probability, num_colors, seed
@@ -194,8 +201,8 @@ def _simulate_own(
     request: Request,
     options: dict[str, Any],
 ) -> Simulation:
-    if request.iterations != 1:
-        raise InputError("a program of your own runs once: leave out iterations")
+    if request.iterations != 1 or graph.arcs.labels is not None:
+        raise InputError("a program of your own takes neither iterations nor edge_labels")
     result = run(graph, program, inputs=start, **options)
     after = [require_count("the color that a node returns", color) for color in result.outputs]
     least = max(len(start), request.colors_in_use, max(after, default=0) + 1)

@@ -23,6 +23,12 @@ def as_network(graph: Any) -> GraphSet:
     return graphs
 
 
+def wl_network(graph: Any, edge_labels: bool) -> GraphSet:
+    """Return `as_network` of the input, with its edge labels only if they are to count."""
+    network = as_network(graph)
+    return network if edge_labels or network.arcs.labels is None else underlying(network)
+
+
 def extras_of(graphs: GraphSet) -> str:
     """Name what keeps graphs from being simple and undirected."""
     arcs = graphs.arcs
@@ -53,7 +59,9 @@ def underlying(graphs: Any) -> GraphSet:
 
 
 def largest_component(graph: Any) -> GraphSet:
-    """Return the largest connected component of the `underlying` graphs, with its ids and labels.
+    """Return the largest connected component, with its ids and labels.
+
+    A graph that is not simple and undirected is first replaced by the `underlying` one.
 
     >>> import networkx as nx
     >>> largest_component(nx.Graph([(0, 1), (2, 3), (3, 4)]))
@@ -61,16 +69,22 @@ def largest_component(graph: Any) -> GraphSet:
     """
     from scipy.sparse.csgraph import connected_components
 
-    whole = underlying(graph)
+    whole = as_graphs(graph)
+    whole = whole if whole.arcs.simple else underlying(whole)
     if not whole.num_nodes:
         return whole
-    components = connected_components(whole.adjacency(), connection="strong")[1]
+    matrix = whole.adjacency()
+    matrix.data[:] = 1  # An edge of weight 0 still connects.
+    components = connected_components(matrix, connection="strong")[1]
     kept = components == components[np.bincount(components)[components].argmax()]
     nodes, old = np.flatnonzero(kept), whole.arcs
-    heads = (kept.cumsum(dtype=np.int32) - np.int32(1))[old.indices[kept[old.indices]]]
+    arcs = np.flatnonzero(kept[old.indices])
+    heads = (kept.cumsum(dtype=np.int32) - np.int32(1))[old.indices[arcs]]
+    labels = None if old.labels is None else old.labels.take(arcs)
+    weights = None if old.weights is None else old.weights[arcs]
     return GraphSet(
         offsets_of([len(nodes)]),
-        Arcs(offsets_of(degrees_of(whole)[nodes]), heads),
+        Arcs(offsets_of(degrees_of(whole)[nodes]), heads, labels, weights),
         None if whole.node_labels is None else whole.node_labels.take(nodes),
         node_ids=whole.ids_of_nodes(nodes),
         source=whole.source,

@@ -3,7 +3,7 @@
 Below, B is the bandwidth and e is the greatest distance from the root.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from tellapart.congest.node import Node, Steps
@@ -32,16 +32,16 @@ class Gathered(NamedTuple):
     sizes: list[int]
 
 
-def exchange(node: Node, message: str, ports: Sequence[int] | None = None) -> Steps[list[str]]:
-    """Send a message on some ports (by default all), and return one of equal length from each."""
-    if ports is None:
-        ports = node.ports
-        node.stream_all(message)
+def exchange(node: Node, messages: str | Mapping[int, str]) -> Steps[list[str]]:
+    """Send one message on all ports, or one each on some. Return one of equal length from each."""
+    if isinstance(messages, str):
+        node.stream_all(messages)
+        messages = dict.fromkeys(node.ports, messages)
     else:
-        for port in ports:
+        for port, message in messages.items():
             node.stream(port, message)
     heard = []
-    for port in ports:
+    for port, message in messages.items():
         heard.append((yield node.read(port, len(message))))
     return heard
 
