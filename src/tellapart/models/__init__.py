@@ -1,1 +1,5 @@
 """Models (preprocessing steps and a test) and the public calls that run them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,15 +3,16 @@
 from typing import Any
 
 from tellapart.io.convert import as_graphs
-from tellapart.refinement.fingerprints import as_hex, graph_fingerprints, node_fingerprints
+from tellapart.models.model import Model, make_request, own_nodes, preprocess
+from tellapart.refinement.fingerprints import as_hex
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Array
-from tellapart.runtime.errors import require_choice, require_count
+from tellapart.runtime.errors import require_count
 
 
 def fingerprint(
     graphs: Any,
-    model: str = "wl",
+    model: str | Model = "wl",
     depth: int | None = None,
     *,
     direction: Direction = "both",
@@ -21,8 +22,9 @@ def fingerprint(
 
     Graphs that the model cannot tell apart get equal fingerprints, in every process, batch and
     platform; others differ, hash collisions aside. Compare only fingerprints made with the same
-    model, depth, direction and `FINGERPRINT_SCHEME`. Time is linear for each round, and
-    O((n + m) log n) until stable.
+    model, depth, direction and `FINGERPRINT_SCHEME`. Under ``wl``, time is linear for each round,
+    and O((n + m) log n) until stable. Under ``iso``, the hash is that of a canonical form, and
+    also depends on the version of bliss that igraph holds.
 
     Parameters
     ----------
@@ -38,15 +40,18 @@ def fingerprint(
     >>> len(set(ta.fingerprint([nx.cycle_graph(6), triangles, nx.path_graph(6)])))
     2
     """
-    if model != "wl":
-        require_choice("model", model, ("wl",))
-    depth = None if depth is None else require_count("depth", depth)
-    words = graph_fingerprints(as_graphs(graphs), depth, direction)
+    model, request = Model.parse(model), make_request(depth, direction, None)
+    words = model.test.fingerprints(preprocess(model, as_graphs(graphs), request)[0], request)
     return words if raw else as_hex(words)
 
 
 def node_fingerprint(
-    graphs: Any, model: str = "wl", *, depth: int, direction: Direction = "both", raw: bool = False
+    graphs: Any,
+    model: str | Model = "wl",
+    *,
+    depth: int,
+    direction: Direction = "both",
+    raw: bool = False,
 ) -> Array:
     """Return 128 bits for each node that depend only on what it sees within ``depth`` rounds.
 
@@ -58,6 +63,13 @@ def node_fingerprint(
     >>> len(set(ta.node_fingerprint(nx.path_graph(6), depth=2)))
     3
     """
-    require_choice("model", model, ("wl",))
-    words = node_fingerprints(as_graphs(graphs), require_count("depth", depth), direction)
+    model, request = (
+        Model.parse(model),
+        make_request(require_count("depth", depth), direction, None),
+    )
+    graphs = as_graphs(graphs)
+    built = preprocess(model, graphs, request)[0]
+    words = model.test.node_fingerprints(built, request)
+    if built.num_nodes > graphs.num_nodes:
+        words = words[own_nodes(graphs, built)]
     return words if raw else as_hex(words)

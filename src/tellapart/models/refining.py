@@ -1,54 +1,115 @@
 """The public `refine`."""
 
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.refinement.engine import graph_colors, refine_graphs
+from tellapart.models.model import Model, make_request, own_nodes, preprocess
+from tellapart.models.parts import Colors
+from tellapart.refinement.hashing import classes_of
 from tellapart.refinement.relations import Direction
-from tellapart.runtime.arrays import Indices
-from tellapart.runtime.errors import require_choice, require_count
+from tellapart.runtime.arrays import Array, Indices
+from tellapart.runtime.errors import InputError, require_count
 
 
-@dataclass(frozen=True, eq=False)
 class Coloring:
     """The classes that a model leaves together. Colors compare only within one result.
 
     Attributes
     ----------
     node_colors, graph_colors
-        One integer for each node and graph, in input order, numbered from 0 without gaps.
+        One integer for each node and graph, in input order, numbered from 0 without gaps. Nodes
+        that a step added are left out.
+    model
+        The model that was run.
     depth
-        The depth that was asked for; with none, the first depth at which the colors are stable.
+        The depth that was asked for. With none, the first depth at which the colors are stable;
+        above 1-WL, at which each graph's own colors are stable and the graph colors are final.
     stable
         Whether it is known that more rounds would split no class.
+    error_bound
+        0 if the result is exact. Otherwise a bound on the chance that some classes were merged.
+        Different colors always prove a difference.
     """
 
-    node_colors: Indices
-    graph_colors: Indices
-    depth: int
-    stable: bool
+    def __init__(
+        self, model: Model, graphs: GraphSet, built: GraphSet, colors: Colors, depth: int | None
+    ) -> None:
+        self.model, self.stable, self.error_bound = model, colors.stable, colors.error
+        self.depth = colors.depth if depth is None else depth
+        self._graphs, self._built, self._colors = graphs, built, colors
+
+    def __repr__(self) -> str:
+        kind = "exact" if self.exact else f"error below {self.error_bound:.1g}"
+        return f"Coloring({self.model}, depth {self.depth}, {kind})"
+
+    @property
+    def exact(self) -> bool:
+        """Whether equal colors prove that the model cannot tell two items apart."""
+        return not self.error_bound
+
+    @cached_property
+    def node_colors(self) -> Indices:
+        colors = self._colors.nodes()
+        if len(colors) == self._graphs.num_nodes:
+            return colors
+        return classes_of(colors[own_nodes(self._graphs, self._built)])
+
+    @cached_property
+    def graph_colors(self) -> Indices:
+        return self._colors.graphs()
+
+    def pair_colors(self, pairs: Any) -> Indices:
+        """Color pairs of nodes, given as positions in the set in an array of shape (pairs, 2).
+
+        The order within a pair counts only if the set is directed. Tuple tests give the color of
+        (u, v, ..., v); GD-WL the colors of the ends with their distance and relation; subgraph
+        tests those with the color of each end in the other's subgraph; ``iso`` the orbit; and
+        ``wl`` the colors of the ends. Above 1-WL this runs the test again, and colors compare only
+        within one call.
+        """
+        pairs = own_nodes(self._graphs, self._built)[_checked_pairs(self._graphs, pairs)]
+        if self._graphs.directed:
+            return self._colors.pairs(pairs)
+        both = self._colors.pairs(np.concatenate([pairs, pairs[:, ::-1]]))
+        return classes_of(np.sort(both.reshape(2, -1), axis=0).T)
 
 
 def refine(
-    graphs: Any, model: str = "wl", depth: int | None = None, *, direction: Direction = "both"
+    graphs: Any,
+    model: str | Model = "wl",
+    depth: int | None = None,
+    *,
+    direction: Direction = "both",
+    seed: int = 0,
 ) -> Coloring:
     """Color the nodes and graphs of a set, in one joint color space.
 
     Two items get the same color exactly when the model cannot tell them apart. Under 1-WL the
-    result is exact, and takes O((n + m) log n) time and O(n + m) memory at any depth.
+    result is exact, and takes O((n + m) log n) time and O(n + m) memory at any depth. Higher tests
+    hold one graph at a time and may merge classes, with a chance below 2^-40; they never split one.
 
     Parameters
     ----------
     graphs
         Anything that `as_graphs` takes.
     model
-        The test to run.
+        A `Model` or its text form, such as ``"wl+walks:8"`` or ``"2-fwl"``.
     depth
         The number of rounds; 0 gives the input labels. By default, refine until stable.
     direction
         ``"both"`` sees incoming and outgoing arcs apart. ``"incoming"`` sees only the messages
-        that a plain PyG layer receives.
+        that a plain PyG layer receives; tests that look at all pairs see both anyway.
+    seed
+        Draws the hashes and primes of a probabilistic model.
+
+    Raises
+    ------
+    LimitError
+        If the model's estimate passes a limit. The message names a cheaper model.
 
     Examples
     --------
@@ -56,10 +117,24 @@ def refine(
     >>> coloring = ta.refine([nx.path_graph(4), nx.star_graph(3)])
     >>> coloring.graph_colors.tolist(), coloring.depth
     ([0, 1], 2)
+    >>> len(set(ta.refine("csl", "2-fwl").graph_colors))
+    10
     """
-    require_choice("model", model, ("wl",))
-    depth = None if depth is None else require_count("depth", depth)
+    model, request = Model.parse(model), make_request(depth, direction, require_count("seed", seed))
     graphs = as_graphs(graphs)
-    history = refine_graphs(graphs, depth, direction)
-    reached = history.depth if depth is None else depth
-    return Coloring(history.colors, graph_colors(graphs, history.colors), reached, history.stable)
+    built, error = preprocess(model, graphs, request)
+    colors = model.test.colors(built, request)
+    colors = colors._replace(error=colors.error + error) if error else colors
+    return Coloring(model, graphs, built, colors, request.depth)
+
+
+def _checked_pairs(graphs: GraphSet, given: Any) -> Array:
+    pairs = np.asarray(given) if len(given) else np.empty((0, 2), np.int64)
+    if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
+        raise InputError(f"pairs must be integers of shape (pairs, 2), not of shape {pairs.shape}")
+    if len(pairs) and not 0 <= pairs.min() <= pairs.max() < graphs.num_nodes:
+        raise InputError(f"pairs must name nodes from 0 to {graphs.num_nodes - 1}")
+    owners = graphs.graph_of_node[pairs]
+    if len(crossing := np.flatnonzero(owners[:, 0] != owners[:, 1])):
+        raise InputError(f"pair {crossing[0]} joins nodes of different graphs")
+    return pairs.astype(np.int64)

@@ -1,0 +1,15 @@
+from .comparison import Comparison as Comparison
+from .custom import DistanceTest as DistanceTest
+from .custom import EdgeStep as EdgeStep
+from .custom import GraphStep as GraphStep
+from .custom import NodeStep as NodeStep
+from .custom import NodeTest as NodeTest
+from .model import Model as Model
+from .neighborhoods import Neighborhoods as Neighborhoods
+from .parts import HARD as HARD
+from .parts import LINEAR as LINEAR
+from .parts import Change as Change
+from .parts import CostClass as CostClass
+from .parts import Step as Step
+from .parts import Test as Test
+from .refining import Coloring as Coloring

@@ -1,0 +1,118 @@
+"""The public `compare` and `compare_pairs`."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from tellapart.graphs.building import concatenate
+from tellapart.graphs.graphset import GraphSet
+from tellapart.io.convert import as_graphs
+from tellapart.models.climbing import Attempt, climb
+from tellapart.models.comparison import Comparison
+from tellapart.models.message_tests import Isomorphism
+from tellapart.models.model import WL, Model, make_request, preprocess
+from tellapart.refinement.hashing import Request
+from tellapart.refinement.isomorphism import isomorphism
+from tellapart.refinement.relations import Direction
+from tellapart.runtime.errors import InputError, LimitError, require_count
+from tellapart.runtime.progress import Progress
+
+
+def compare(
+    a: Any,
+    b: Any,
+    model: str | Model | None = None,
+    depth: int | None = None,
+    *,
+    direction: Direction = "both",
+    seed: int = 0,
+) -> Comparison:
+    """Find out whether a model separates two graphs, or which model is the cheapest that does.
+
+    "Distinguished" is always certain. Isomorphic graphs come with a mapping, if no model or
+    ``iso`` was asked for.
+
+    Parameters
+    ----------
+    a, b
+        One graph each, as anything that `as_graphs` takes.
+    model
+        A `Model` or its text form. By default, try ``wl``, test for isomorphism, and then climb:
+        by what a user must change, and within that by estimated cost. A model above 3e10
+        operations is listed as skipped. The answer is ``iso`` if nothing else separates.
+    depth, direction, seed
+        As in `refine`.
+
+    Examples
+    --------
+    >>> import tellapart as ta
+    >>> found = ta.compare("decalin", "bicyclopentyl", "spd-wl")
+    >>> found.distinguished, found.depth
+    (True, 1)
+    >>> ta.compare("shrikhande", "rook").model
+    'wl+cliques:4'
+    """
+    sides = as_graphs(a), as_graphs(b)
+    for name, side in zip(("first", "second"), sides, strict=True):
+        if len(side) != 1:
+            raise InputError(
+                f"the {name} input holds {len(side):,} graphs, not one: pick one, or compare "
+                "consecutive graphs with compare_pairs (--pairs)"
+            )
+    return compare_pairs(concatenate(sides), model, depth, direction=direction, seed=seed)[0]
+
+
+def compare_pairs(
+    graphs: Any,
+    model: str | Model | None = None,
+    depth: int | None = None,
+    *,
+    direction: Direction = "both",
+    seed: int = 0,
+) -> list[Comparison]:
+    """Compare graphs 0 and 1 of a set, 2 and 3, and so on, as `compare` does, all in one run.
+
+    Examples
+    --------
+    >>> import tellapart as ta
+    >>> [found.distinguished for found in ta.compare_pairs(ta.read("csl")[12:16], "2-fwl")]
+    [False, True]
+    """
+    request = make_request(depth, direction, require_count("seed", seed))
+    first, graphs = WL if model is None else Model.parse(model), as_graphs(graphs)
+    if len(graphs) % 2:
+        raise InputError(f"pairs need an even number of graphs, not {len(graphs):,}")
+    results = _compare(graphs, first, request)
+    if model is not None and first != Model(Isomorphism()):
+        return results
+    undecided = [index for index, result in enumerate(results) if not result.distinguished]
+    with Progress("Comparing pairs", len(undecided)) as progress:
+        for index in undecided:
+            results[index] = _search(results[index], request)
+            progress.advance()
+    return results
+
+
+def _compare(graphs: GraphSet, model: Model, request: Request) -> list[Comparison]:
+    built, error = preprocess(model, graphs, request, together=2)
+    found, test_error = model.test.separations(built, request)
+    name, error = str(model), error + test_error
+    return [
+        Comparison(pair in found, name, found.get(pair), error * (pair not in found), graphs, pair)
+        for pair in range(len(graphs) // 2)
+    ]
+
+
+def _search(plain: Comparison, request: Request) -> Comparison:
+    """Go on from a pair that is not yet separated."""
+    pair, attempts, proven = plain.graphs, [Attempt(plain.model)], True
+    try:
+        if (mapping := isomorphism(pair[0], pair[1])) is not None:
+            return replace(plain, model="iso", mapping=mapping)
+    except LimitError as error:
+        attempts.append(Attempt("iso", str(error)))
+        proven = False
+    result = cache(lambda model: _compare(pair, model, request)[0])
+    model, failed = climb(pair, lambda model: result(model).distinguished)
+    found = replace(plain, distinguished=True, model="iso") if proven else plain
+    return replace(found if model is None else result(model), attempts=(*attempts, *failed))

@@ -1,0 +1,159 @@
+"""The tests that look at all pairs or tuples of nodes: GD-WL, k-WL and k-FWL."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tellapart import features
+from tellapart.features.costs import Cost
+from tellapart.features.residues import choose_primes, ring_of
+from tellapart.features.resistances import _Plan, check_conductors, resistance_bits
+from tellapart.graphs.graphset import GraphSet
+from tellapart.models.parts import Colors, Separations, Test
+from tellapart.models.steps import KEY_ERROR, RESIDUE_SLOWDOWN
+from tellapart.refinement import auxiliary
+from tellapart.refinement.batches import Rule, hash_colors
+from tellapart.refinement.distances import Distances
+from tellapart.refinement.engine import initial_colors
+from tellapart.refinement.hashing import (
+    Request,
+    Separation,
+    classes_of,
+    first_difference,
+    settled_depth,
+)
+from tellapart.refinement.tuples import Folklore, FolklorePairs, Oblivious
+from tellapart.runtime.arrays import Array, Indices, Words
+
+_BATCH_BYTES = 2**24
+_SIZE_OPERATIONS = 3e5
+"""The overhead for each size of graph in the set."""
+
+
+class DenseTest(Test):
+    """A test that follows a `Rule`."""
+
+    key_error = 0.0
+
+    @abstractmethod
+    def rule(self, graphs: GraphSet, seed: int | None) -> Rule:
+        """Return the rule for a set."""
+
+    def setup_operations(self, graphs: GraphSet) -> float:
+        """Estimate the work before the first round, beyond that of one round."""
+        return 0.0
+
+    def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
+        rule = self.rule(graphs, None)
+        counts = np.bincount(graphs.sizes, minlength=1)
+        sizes = np.flatnonzero(counts).astype(np.float64)
+        # Tuples double the distance that they see in each round, and GD-WL needs no more.
+        rounds = np.minimum(2 + np.log2(sizes + 1) / 2, np.inf if depth is None else depth)
+        with np.errstate(over="ignore"):
+            operations = counts[counts > 0] @ ((rounds + 1) * rule.round_work(sizes))
+            memory = rule.memory(sizes.max(initial=0))
+        return Cost(
+            float(operations) + _SIZE_OPERATIONS * len(sizes) + self.setup_operations(graphs),
+            float(memory) + _BATCH_BYTES + 120.0 * graphs.num_nodes,
+        )
+
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        hashes = hash_colors(graphs, self.rule(graphs, request.seed), request)
+        return Colors(
+            partial(classes_of, hashes.nodes),
+            partial(classes_of, hashes.graphs),
+            partial(self._pair_colors, graphs, request),
+            settled_depth(hashes.rounds, hashes.before, hashes.after),
+            bool(hashes.rounds.max(initial=-1) != request.depth),
+            hashes.error + self.key_error,
+        )
+
+    def _pair_colors(self, graphs: GraphSet, request: Request, pairs: Array) -> Indices:
+        order, found = pairs[:, 0].argsort(), np.empty((len(pairs), 2), np.uint64)
+        rule = self.rule(graphs, request.seed)
+        found[order] = hash_colors(graphs, rule, request, pairs=pairs[order]).pairs
+        return classes_of(found)
+
+    def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return hash_colors(graphs, self.rule(graphs, None), request).graphs
+
+    def node_fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return hash_colors(graphs, self.rule(graphs, None), request).nodes
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        rule, found = self.rule(graphs, request.seed), Separations({}).found
+        alike, labels = graphs.sizes[::2] == graphs.sizes[1::2], initial_colors(graphs)
+        for pair in np.flatnonzero(~alike).tolist():
+            start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
+            side, node, counts = first_difference(labels[start:stop], split - start)
+            found[pair] = Separation(0, side, (node,), counts)
+        part = graphs if alike.all() else graphs[alike.repeat(2)]
+        hashes, pairs = hash_colors(part, rule, request, lockstep=True), np.flatnonzero(alike)
+        found.update({int(pairs[index]): why for index, why in hashes.separations.items()})
+        return Separations(found, hashes.error + self.key_error)
+
+
+@dataclass(frozen=True, repr=False)
+class TupleWL(DenseTest):
+    """``K-wl`` and ``K-fwl``, for K of 2 or more."""
+
+    order: int
+    folklore: bool
+
+    def __post_init__(self) -> None:
+        vars(self).update(name=f"{self.order}-{'fwl' if self.folklore else 'wl'}")
+
+    def rule(self, graphs: GraphSet, seed: int | None) -> Rule:
+        if not self.folklore:
+            return Oblivious(self.order)
+        return FolklorePairs() if self.order == 2 else Folklore(self.order)
+
+    def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
+        return auxiliary.tuple_graph(graphs, self.order, self.folklore)
+
+
+class DistanceWL(DenseTest):
+    """GD-WL."""
+
+    @abstractmethod
+    def rule(self, graphs: GraphSet, seed: int | None) -> Distances:
+        """Return the distance, with keys that agree across any parts of the set."""
+
+    def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
+        return auxiliary.complete_graph(graphs, self.rule(graphs, 0).keys)
+
+
+@dataclass(frozen=True, repr=False)
+class ShortestPathWL(DistanceWL):
+    """``spd-wl``: the distance is the number of hops."""
+
+    name = "spd-wl"
+
+    def rule(self, graphs: GraphSet, seed: int | None) -> Distances:
+        return Distances(partial(features.distance_keys, weighted=False))
+
+    def setup_operations(self, graphs: GraphSet) -> float:
+        return 2 * float(graphs.sizes @ (np.diff(graphs.arc_offsets) + 4.0 * graphs.sizes))
+
+
+@dataclass(frozen=True, repr=False)
+class ResistanceWL(DistanceWL):
+    """``rd-wl``: the distance is the exact effective resistance."""
+
+    name, key_error = "rd-wl", KEY_ERROR
+
+    def rule(self, graphs: GraphSet, seed: int | None) -> Distances:
+        check_conductors(graphs)
+        # Resistances need to differ only between graphs of one size.
+        counts = np.bincount(graphs.sizes)
+        pairs = int(np.linalg.norm(counts * np.arange(float(len(counts))) ** 2))
+        return Distances(partial(_residues, choose_primes(seed, pairs, resistance_bits(graphs))))
+
+    def setup_operations(self, graphs: GraphSet) -> float:
+        return RESIDUE_SLOWDOWN * features.resistance_cost(graphs, "all").operations
+
+
+def _residues(primes: list[int], graphs: GraphSet) -> Array:
+    return np.stack([_Plan(graphs, "all").solve(ring_of(prime)) for prime in primes]).T

@@ -1,0 +1,206 @@
+"""The tests whose graph colors are the multisets of their node colors, and isomorphism."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NoReturn
+
+import numpy as np
+
+from tellapart.features.costs import Cost
+from tellapart.graphs.graphset import GraphSet
+from tellapart.models.parts import Change, Colors, Separations, Test
+from tellapart.refinement import auxiliary
+from tellapart.refinement.canonical import canonical_fingerprints
+from tellapart.refinement.engine import graph_colors, refine_graphs
+from tellapart.refinement.fingerprints import (
+    graph_fingerprints,
+    node_fingerprints,
+    pooled,
+    stable_hashes,
+)
+from tellapart.refinement.hashing import (
+    Request,
+    Separation,
+    classes_of,
+    first_difference,
+    hashed,
+    settled_depth,
+)
+from tellapart.refinement.isomorphism import isomorphism_classes, node_orbits, pair_orbits
+from tellapart.refinement.subgraph_kernels import DELETED, MARKED
+from tellapart.refinement.subgraphs import Subgraphs, subgraph_cost
+from tellapart.runtime.arrays import Array, Indices, Words
+from tellapart.runtime.errors import InputError
+
+
+def wl_cost(graphs: GraphSet) -> Cost:
+    """Estimate 1-WL, whose first few rounds take nearly all the time."""
+    nodes, arcs = graphs.num_nodes, len(graphs.arcs) * (1 if graphs.arcs.simple else 4)
+    return Cost(1e5 + 80.0 * nodes + 12.0 * arcs, 80.0 * nodes + 12.0 * arcs)
+
+
+def node_based(graphs: GraphSet, colors: Indices, depth: int, stable: bool) -> Colors:
+    """Return the exact result in which graphs and pairs are colored by their nodes."""
+    of_graphs = partial(graph_colors, graphs, colors)
+    return Colors(partial(np.asarray, colors), of_graphs, partial(_ends, colors), depth, stable)
+
+
+def _ends(colors: Indices, pairs: Array) -> Indices:
+    return classes_of(colors[pairs])
+
+
+@dataclass(frozen=True, repr=False)
+class PlainWL(Test):
+    """``wl``: 1-WL."""
+
+    name, change = "wl", Change.NOTHING
+
+    def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
+        return wl_cost(graphs)
+
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        history = refine_graphs(graphs, request.depth, request.direction)
+        return node_based(graphs, history.colors, history.depth, history.stable)
+
+    def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return graph_fingerprints(graphs, request.depth, request.direction)
+
+    def node_fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        assert request.depth is not None
+        return node_fingerprints(graphs, request.depth, request.direction)
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        history = refine_graphs(graphs, request.depth, request.direction)
+        return Separations(_bisect(graphs, history.colors, history.depth, history.at))
+
+    def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
+        return graphs
+
+
+class PairedTest(Test):
+    """A test that colors a node by its 1-WL color together with something more."""
+
+    @abstractmethod
+    def node_hashes(self, graphs: GraphSet, request: Request) -> Words:
+        """Hash what each node has beyond its 1-WL color."""
+
+    def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return pooled(self.node_fingerprints(graphs, request), graphs.node_offsets)
+
+    def node_fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        if request.depth is None:
+            plain = stable_hashes(graphs, request.direction)
+        else:
+            plain = node_fingerprints(graphs, request.depth, request.direction)
+        return hashed(plain, *self.node_hashes(graphs, request).T)
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        def colors_at(depth: int) -> Indices:
+            return self.colors(graphs, request._replace(depth=depth)).nodes()
+
+        last = self.colors(graphs, request)
+        return Separations(_bisect(graphs, last.nodes(), last.depth, colors_at), last.error)
+
+
+@dataclass(frozen=True, repr=False)
+class SubgraphWL(PairedTest):
+    """``marked-wl``, ``deleted-wl`` and ``ego-wl:R``."""
+
+    radius: int
+
+    def __post_init__(self) -> None:
+        names = {MARKED: "marked-wl", DELETED: "deleted-wl"}
+        vars(self).update(name=names.get(self.radius, f"ego-wl:{self.radius}"))
+
+    def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
+        return Cost(*np.add(wl_cost(graphs), subgraph_cost(graphs, self.radius, depth)).tolist())
+
+    def node_hashes(self, graphs: GraphSet, request: Request) -> Words:
+        return Subgraphs(graphs, self.radius, request).of_roots().after
+
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        history = refine_graphs(graphs, request.depth, request.direction)
+        subgraphs = Subgraphs(graphs, self.radius, request)
+        roots = subgraphs.of_roots()
+        depth = max(history.depth, settled_depth(roots.rounds, roots.before, roots.after))
+        stable = history.stable and roots.rounds.max(initial=-1) != request.depth
+        colors = classes_of(history.colors, roots.after)
+        return node_based(graphs, colors, depth, bool(stable))._replace(
+            pairs=partial(self._pair_colors, graphs, request, colors), error=subgraphs.error(roots)
+        )
+
+    def _pair_colors(
+        self, graphs: GraphSet, request: Request, colors: Indices, pairs: Array
+    ) -> Indices:
+        return classes_of(colors[pairs], Subgraphs(graphs, self.radius, request).of_pairs(pairs))
+
+    def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
+        return auxiliary.subgraph_union(graphs, self.radius)
+
+
+@dataclass(frozen=True, repr=False)
+class Isomorphism(Test):
+    """``iso``: the bound on every test. Nodes and pairs are colored by their orbits."""
+
+    name = "iso"
+
+    def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
+        plain = wl_cost(graphs)
+        return Cost(5 * plain.operations + 2e4 * len(graphs), 4 * plain.memory)
+
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        _require_no_depth(request)
+        history = refine_graphs(graphs)
+        return Colors(
+            partial(node_orbits, graphs, history.colors),
+            partial(isomorphism_classes, graphs, history.colors),
+            partial(pair_orbits, graphs, colors=history.colors),
+            history.depth,
+            True,
+        )
+
+    def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        _require_no_depth(request)
+        return canonical_fingerprints(graphs)
+
+    def node_fingerprints(self, graphs: GraphSet, request: Request) -> NoReturn:
+        raise InputError("iso has no node fingerprints: tellapart.refine gives the orbits")
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        classes = self.colors(graphs, request).graphs()
+        return Separations(dict.fromkeys(np.flatnonzero(classes[::2] != classes[1::2]).tolist()))
+
+
+def _require_no_depth(request: Request) -> None:
+    if request.depth is not None:
+        raise InputError("iso runs no rounds: leave the depth out")
+
+
+def _bisect(
+    graphs: GraphSet, colors: Indices, depth: int, colors_at: Callable[[int], Indices]
+) -> dict[int, Separation | None]:
+    """Find the first depth at which each pair differs, given node colors at the last."""
+    found: dict[int, Separation | None] = {}
+
+    def differing(colors: Indices) -> Array:
+        classes = graph_colors(graphs, colors)
+        differ: Array = classes[::2] != classes[1::2]
+        return differ
+
+    def search(pairs: Array, low: int, high: int, at_high: Indices) -> None:
+        if high == low + 1:
+            for pair in pairs.tolist():
+                start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
+                side, node, counts = first_difference(at_high[start:stop], split - start)
+                found[pair] = Separation(high, side, (node,), counts)
+        elif len(pairs):
+            middle = min((low + high) // 2, 2 * low + 3)  # Most pairs differ early.
+            at_middle = colors_at(middle)
+            early = differing(at_middle)[pairs]
+            search(pairs[early], low, middle, at_middle)
+            search(pairs[~early], middle, high, at_high)
+
+    search(np.flatnonzero(differing(colors)), -1, depth, colors)
+    return found

@@ -1,0 +1,278 @@
+"""Rounds of a tuple or distance test, on a few graphs of one size at a time.
+
+Each graph runs until a round splits none of its own classes. That round spells out its stable
+quotient, so two graphs end with equal hashes exactly when joint rounds never separate them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tellapart.graphs.graphset import GraphSet
+from tellapart.refinement import batch_kernels as kernels
+from tellapart.refinement.hashing import (
+    ERROR_BUDGET,
+    Request,
+    Separation,
+    classes_of,
+    first_difference,
+    hashed,
+    merge_chance,
+    starting_hashes,
+    union_bound,
+)
+from tellapart.refinement.relations import Relations, relations_of
+from tellapart.runtime.arrays import Array, Bools, Integers, Words
+from tellapart.runtime.progress import Progress
+from tellapart.runtime.threads import Workers, even_chunks
+
+_BATCH_ENTRIES = 2**15
+_SHARED_WORK = 2**23
+"""From this many operations a round, all threads share one batch: memory then holds only one."""
+_USUAL_ROUNDS = 15
+
+
+@dataclass
+class Batch:
+    """Graphs of one size. ``words`` is how many random sums each color absorbs in a round."""
+
+    graphs: GraphSet
+    relations: Relations
+    seeds: Words
+    keys: Words
+    members: Integers
+    size: int
+    words: int
+    workers: Workers | None
+
+    def pair_types(self) -> Words:
+        """Return a hash of each pair's relation or node's label, of shape (2, graphs, n, n)."""
+        types = np.zeros((2, len(self.members), self.size, self.size), np.uint64)
+        structure = self.relations.indptr, self.relations.indices, self.relations.codes
+        firsts = self.graphs.node_offsets[self.members]
+        kernels.pair_types(*structure, self.keys, self.seeds, firsts, types)
+        return types
+
+    def spread(self, function: Callable[[int, int], Any], count: int, cost: float) -> None:
+        """Call ``function(start, stop)`` over ``range(count)``, on all threads if they are ours."""
+        if self.workers is None:
+            function(0, count)
+        else:
+            self.workers.map(function, even_chunks(count, cost))
+
+    def absorb(self, colors: Words, words: Array) -> None:
+        """Hash 64-bit words into colors, in place. Both are contiguous, with the items last."""
+        lanes, rows = colors.reshape(2, -1), words.view(np.uint64).reshape(-1, colors[0].size)
+        self.spread(
+            lambda *chunk: kernels.absorb(lanes, rows, *chunk), rows.shape[1], 1 + len(rows) / 2
+        )
+
+
+class Rounds(ABC):
+    """The colors of a batch, of shape (2, graphs, items)."""
+
+    colors: Words
+
+    @abstractmethod
+    def step(self) -> None:
+        """Run one round."""
+
+    def keep(self, kept: Bools) -> None:
+        """Go on with only some of the graphs."""
+        self.colors = self.colors.compress(kept, axis=1)
+
+    @abstractmethod
+    def of_pairs(self, graphs: Array, firsts: Array, seconds: Array) -> Words:
+        """Return the colors of ordered pairs, of shape (pairs, 2)."""
+
+
+class Rule(ABC):
+    """A test that colors the tuples of ``order`` nodes."""
+
+    order: int
+    words = range(2, 3)
+    """The random sums that a round may use."""
+    pinned_words = 2
+
+    @abstractmethod
+    def start(self, batch: Batch) -> Rounds:
+        """Return the colors at depth 0."""
+
+    @abstractmethod
+    def chance(self, size: int) -> float:
+        """Bound the chance that one random sum misses a difference."""
+
+    @abstractmethod
+    def round_work(self, sizes: Any) -> Any:
+        """Estimate the operations of one round, for graphs of these sizes (floats)."""
+
+    @abstractmethod
+    def memory(self, size: float) -> float:
+        """Estimate the bytes that one graph needs."""
+
+
+@dataclass
+class Hashes:
+    """What is kept of each graph's last colors. Hashes have the shape (items, 2).
+
+    Attributes
+    ----------
+    graphs, nodes, pairs
+        The hashes of the graphs, the nodes, and the pairs that were asked for.
+    rounds, before, after
+        The rounds that each graph ran, and the sums of its colors around the last of them.
+    error
+        With a seed, a bound on the chance that any two different colors share a hash.
+    separations
+        In lockstep, by the position of the pair.
+    """
+
+    graphs: Words
+    nodes: Words
+    pairs: Words
+    rounds: Integers
+    before: Words
+    after: Words
+    error: float = 0.0
+    separations: dict[int, Separation] = field(default_factory=dict)
+
+
+def hash_colors(
+    graphs: GraphSet,
+    rule: Rule,
+    request: Request,
+    *,
+    pairs: Array | None = None,
+    lockstep: bool = False,
+) -> Hashes:
+    """Run a test on each graph. Memory follows the largest one.
+
+    ``pairs`` holds nodes of the set, sorted by graph. In ``lockstep``, graphs 2i and 2i + 1 have
+    one size, and stop as soon as they differ.
+    """
+    depth = request.depth
+    rounds = _USUAL_ROUNDS if depth is None else min(depth, _USUAL_ROUNDS)
+    while True:
+        run = _Run(graphs, rule, request, pairs, lockstep)
+        hashes = run.all_batches(rounds)
+        planned, rounds = rounds, int(hashes.rounds.max(initial=0))
+        if request.seed is None or hashes.error <= ERROR_BUDGET or rounds <= planned:
+            return hashes
+
+
+class _Run:
+    def __init__(
+        self, graphs: GraphSet, rule: Rule, request: Request, pairs: Array | None, lockstep: bool
+    ) -> None:
+        self.graphs, self.rule, self.request, self.lockstep = graphs, rule, request, lockstep
+        self.relations = relations_of(graphs)
+        self.starts = starting_hashes(graphs, self.relations, request.seed)
+        self.pairs = np.empty((0, 2), np.int64) if pairs is None else pairs
+        self.pair_graphs = graphs.node_offsets.searchsorted(self.pairs[:, 0], side="right") - 1
+        self.sums, before = np.zeros((2, len(graphs), 2), np.uint64)
+        self.stable = np.zeros(len(graphs), np.bool_)
+        nodes, found = (np.empty((n, 2), np.uint64) for n in (graphs.num_nodes, len(self.pairs)))
+        rounds = np.zeros(len(graphs), np.int64)
+        self.out = Hashes(self.sums, nodes, found, rounds, before, self.sums)
+
+    def all_batches(self, planned_rounds: int) -> Hashes:
+        graphs, rule, out = self.graphs, self.rule, self.out
+        order = np.argsort(-graphs.sizes, kind="stable")[: np.count_nonzero(graphs.sizes)]
+        groups = np.split(order, np.flatnonzero(np.diff(graphs.sizes[order])) + 1)
+        groups = groups if len(order) else []
+        words = [self._words(group, planned_rounds, len(groups)) for group in groups]
+        shared, separate = [], []
+        for group, count in zip(groups, words, strict=True):
+            size, together = int(graphs.sizes[group[0]]), 1 + self.lockstep
+            length = together * max(1, _BATCH_ENTRIES // (together * size ** max(rule.order, 2)))
+            for start in range(0, len(group), length):
+                members = group[start : start + length]
+                work = len(members) * float(rule.round_work(float(size)))
+                alone = work > _SHARED_WORK or len(members) == len(order)
+                (shared if alone else separate).append((members, size, count, work))
+        total = sum(batch[-1] for batch in shared + separate)
+        with Progress("Refining colors", total) as progress, Workers() as workers:
+
+            def settle(plan: tuple[Integers, int, int, float], threads: Workers | None) -> None:
+                self._settle(Batch(graphs, self.relations, *self.starts, *plan[:3], threads))
+                progress.advance(plan[3])
+
+            for plan in shared:
+                progress.advance(0)
+                settle(plan, workers)
+            chunks = [(index, index + 1) for index in range(len(separate))]
+            workers.map(lambda index, _: settle(separate[index], None), chunks)
+        for group, count in zip(groups, words, strict=True):
+            out.error += self._error(group, int(out.rounds[group].max()), count)
+        # A stable color determines its graph's, so adding that merges and splits nothing. It does
+        # stand for the rounds that were not run.
+        known = self.sums * self.stable[:, None]
+        out.nodes = hashed(out.nodes, *known[graphs.graph_of_node].T)
+        out.pairs = hashed(out.pairs, *known[self.pair_graphs].T)
+        out.graphs = hashed(self.sums, graphs.sizes, graphs.sizes)
+        return out
+
+    def _words(self, group: Integers, rounds: int, groups: int) -> int:
+        if self.request.seed is None:
+            return self.rule.pinned_words
+        enough = (
+            n for n in self.rule.words if self._error(group, rounds, n) * groups < ERROR_BUDGET
+        )
+        return next(enough, self.rule.words[-1])
+
+    def _error(self, group: Integers, rounds: int, words: int) -> float:
+        size = int(self.graphs.sizes[group[0]])
+        items = len(group) * float(size) ** self.rule.order
+        return union_bound(items, rounds, merge_chance(self.rule.chance(size), words))
+
+    def _settle(self, batch: Batch) -> None:
+        state, members, depth = self.rule.start(batch), batch.members, self.request.depth
+        # After `order` more rounds each item has seen its whole graph. Nearer to the depth than
+        # that, items of different graphs may still be alike, and must run equally many rounds.
+        last_count = np.inf if depth is None else depth - self.rule.order
+        table = np.empty(4 * state.colors.shape[2] + 16 if last_count > 0 else 0, np.int32)
+        counts, rounds = np.zeros(len(members), np.int64), 0
+        before = sums = state.colors.sum(axis=2).T
+        while True:
+            stable = np.zeros(len(members), np.bool_)
+            if rounds <= last_count and len(table):
+                previous = counts.copy()
+                kernels.count_classes(state.colors, table, counts)
+                stable = counts <= previous
+            done = stable | (rounds == depth)
+            if self.lockstep:
+                differ = (sums[::2] != sums[1::2]).any(axis=1)
+                done = (differ | done[::2] | done[1::2]).repeat(2)
+                for row in (2 * np.flatnonzero(differ)).tolist():
+                    found = self._separation(state.colors[:, row : row + 2], batch.size, rounds)
+                    self.out.separations[int(members[row]) // 2] = found
+            if done.any():
+                ended = members[done]
+                self.sums[ended], self.out.before[ended] = sums[done], before[done]
+                self.stable[ended], self.out.rounds[ended] = stable[done], rounds
+                self._record(state, np.flatnonzero(done), ended, batch.size)
+                if len(ended) == len(members):
+                    return
+                state.keep(~done)
+                members, counts, sums = members[~done], counts[~done], sums[~done]
+            state.step()
+            before, sums, rounds = sums, state.colors.sum(axis=2).T, rounds + 1
+
+    def _record(self, state: Rounds, rows: Array, ended: Integers, size: int) -> None:
+        firsts = self.graphs.node_offsets[ended]
+        diagonal = state.colors[:, rows, :: sum(size**k for k in range(self.rule.order))]
+        self.out.nodes[firsts[:, None] + np.arange(size)] = diagonal.transpose(1, 2, 0)
+        if len(self.pairs):
+            bounds = zip(*self.pair_graphs.searchsorted([ended, ended + 1]).tolist(), strict=True)
+            for row, first, (start, stop) in zip(rows, firsts, bounds, strict=True):
+                self.out.pairs[start:stop] = state.of_pairs(
+                    row, *(self.pairs[start:stop] - first).T
+                )
+
+    def _separation(self, colors: Words, size: int, depth: int) -> Separation:
+        side, item, counts = first_difference(classes_of(colors.reshape(2, -1).T), colors.shape[2])
+        nodes = np.unravel_index(item, (size,) * self.rule.order)
+        return Separation(depth, side, tuple(map(int, nodes)), counts)

@@ -1,0 +1,64 @@
+"""GD-WL: every node sees every node of its graph, with their distance and their relation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tellapart.graphs.graphset import GraphSet
+from tellapart.refinement.batches import Batch, Rounds, Rule
+from tellapart.refinement.hashing import hashed, sum_chance
+from tellapart.runtime.arrays import Array, Bools, Words
+
+
+@dataclass(frozen=True)
+class Distances(Rule):
+    """GD-WL with some distance.
+
+    Attributes
+    ----------
+    keys
+        Returns, for graphs of one size, a row of 64-bit integers for each ordered pair, graph
+        after graph and row by row. Equal distances must have equal rows in every call.
+    """
+
+    keys: Callable[[GraphSet], Array]
+    order = 1
+
+    def start(self, batch: Batch) -> Rounds:
+        whole = len(batch.members) == len(batch.graphs)
+        return _WeightedSums(
+            batch, self.keys(batch.graphs if whole else batch.graphs[batch.members])
+        )
+
+    def chance(self, size: int) -> float:
+        return sum_chance(size, 2)
+
+    def round_work(self, sizes: Any) -> Any:
+        return 4 * sizes**2
+
+    def memory(self, size: float) -> float:
+        return 80 * size**2
+
+
+class _WeightedSums(Rounds):
+    def __init__(self, batch: Batch, keys: Array) -> None:
+        self.batch, self.types = batch, batch.pair_types()
+        self.colors = self.types.diagonal(axis1=2, axis2=3).copy()
+        batch.absorb(self.colors, self.colors[:0])
+        columns = keys.T.reshape(-1, *self.types.shape[1:])
+        batch.absorb(self.types, np.concatenate([columns, columns.swapaxes(2, 3)]))
+
+    def step(self) -> None:
+        self.batch.absorb(
+            self.colors, np.einsum("lguv,lgv->lgu", self.types, self.colors, order="C")
+        )
+
+    def keep(self, kept: Bools) -> None:
+        super().keep(kept)
+        self.types = self.types.compress(kept, axis=1)
+
+    def of_pairs(self, graphs: Array, firsts: Array, seconds: Array) -> Words:
+        ends = *self.colors[:, graphs, firsts], *self.colors[:, graphs, seconds]
+        return hashed(self.types[:, graphs, firsts, seconds].T, *ends)
