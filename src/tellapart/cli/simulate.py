@@ -124,9 +124,6 @@ def run(
             if row["skipped"] and protocol != "all":
                 raise ta.InputError(row["skipped"])
             rows.append(row)
-    if plot:
-        with atomic_write(plot) as stream:
-            ta.congest.plot(planned, simulations).savefig(stream, format=plot_format)
     document = {"schema": SCHEMA, **planned.to_dict(), "protocols": rows, "notes": notes}
     del document["needs"]
     if model is not None:
@@ -135,6 +132,9 @@ def run(
         print(json_module.dumps(document, indent=2))
     else:
         _show(document, _PLANNED if plan else _MEASURED)
+    if plot:  # Last, so that a path that cannot be written loses no result.
+        with atomic_write(plot) as stream:
+            ta.congest.plot(planned, simulations).savefig(stream, format=plot_format)
 
 
 def _choose(
@@ -204,11 +204,11 @@ def _measured_row(simulation: "Simulation", with_colors: bool) -> dict[str, Any]
 
 
 def _show(document: dict[str, Any], columns: dict[str, str]) -> None:
-    steps = "One WL step" if document["iterations"] == 1 else f"{document['iterations']} WL steps"
-    print(
-        f"{steps} on {document['nodes']:,} nodes and {document['edges']:,} edges, "
-        f"at {document['bandwidth']:,} bits an edge a round\n"
+    units = {"iterations": "WL step", "nodes": "node", "edges": "edge", "bandwidth": "bit"}
+    counts = (
+        f"{document[key]:,} {unit}{'s' * (document[key] != 1)}" for key, unit in units.items()
     )
+    print("{} on {} and {}, at {} an edge a round\n".format(*counts))
     rows = document["protocols"]
     print_table(
         ["protocol", "theorem", *columns.values()],
@@ -221,7 +221,8 @@ def _show(document: dict[str, Any], columns: dict[str, str]) -> None:
         print()
     for row in rows:
         if row["skipped"]:
-            print(f"Skipped {row['protocol']}: {row['skipped']}.")
+            reason = row["skipped"].removeprefix(f"{row['protocol']} ")
+            print(f"Skipped {row['protocol']}: {reason}.")
         if row["estimated"]:
             print(f"The bound of {row['protocol']} is an estimate.")
     print(

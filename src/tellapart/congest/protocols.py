@@ -25,7 +25,7 @@ from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_work
 
-_PORT_BYTES = 100
+_PORT_BYTES, _HISTORY_BYTES = 100, 60
 _TRANSFER = 4000
 """The operations (nanoseconds, roughly) of one send with the read that answers it."""
 
@@ -98,6 +98,7 @@ class Protocol(ABC):
         advice = "use a smaller graph, more bandwidth, or the planner"
         require_work(_TRANSFER * transfers * self.request.iterations, what, advice)
         held = len(self.graph.arcs) * (_PORT_BYTES + self.known.slot_bits) + self._bytes_held()
+        held += _HISTORY_BYTES * self.size * self.request.iterations
         require_network_memory(self.size, len(self.graph.arcs), held)
         return self._prepare(self._locals(colors))
 

@@ -34,7 +34,9 @@ class Wires:
         self.firsts: list[int] = graph.arcs.indptr.tolist()
         # Packed, since in a large network every separate int object is a cache miss.
         self.heads = array("i", graph.arcs.indices.tobytes())
-        self.ports = array("i", far_ports(graph).tobytes())
+        ports = far_ports(graph)
+        self.ports = array("i", ports.tobytes())
+        self._backs = array("i", (graph.arcs.indptr[graph.arcs.indices] + ports).tobytes())
         self.ends = [0] * len(self.heads)
         self.sent = [0] * len(self.heads)
         self.unread: dict[int, dict[int, bytearray]] = {}
@@ -75,13 +77,15 @@ class Wires:
         buffer = self.unread[node].get(port) if node in self.unread else None
         if buffer is None or len(buffer) < count:
             return None
-        return -((len(buffer) - count - self._end(node, port)) // self.bandwidth)
+        end = self.ends[self._backs[self.firsts[node] + port]]
+        return -((len(buffer) - count - end) // self.bandwidth)
 
     def take(self, node: int, port: int, most: int, now: int) -> str:
         """Remove and return up to ``most`` of the bits that have arrived at a port."""
         buffers = self.unread[node]
         buffer = buffers[port]
-        count = min(most, len(buffer) + now * self.bandwidth - self._end(node, port))
+        end = self.ends[self._backs[self.firsts[node] + port]]
+        count = min(most, len(buffer) + now * self.bandwidth - end)
         if count < len(buffer):
             bits = buffer[:count].decode()
             del buffer[:count]
@@ -98,12 +102,8 @@ class Wires:
                 inbox[port] = inbox.get(port, "") + bits
         return dict(sorted(inbox.items()))
 
-    def _end(self, node: int, port: int) -> int:
-        arc = self.firsts[node] + port
-        return self.ends[self.firsts[self.heads[arc]] + self.ports[arc]]
-
     def _oversize(self, arc: int, now: int, count: int) -> BandwidthError:
-        back = self.firsts[self.heads[arc]] + self.ports[arc]
+        back = self._backs[arc]
         return BandwidthError(
             self.heads[back],
             now + 1,
