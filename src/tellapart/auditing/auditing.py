@@ -1,0 +1,253 @@
+"""The public `audit`: it runs each check, and fills a `Report`."""
+
+import bisect
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tellapart import congest
+from tellapart.auditing import collisions
+from tellapart.auditing.candidates import Candidate, default_candidates
+from tellapart.auditing.collisions import Flagged
+from tellapart.auditing.columns import item_columns
+from tellapart.auditing.examples import examples
+from tellapart.auditing.known_targets import known_target
+from tellapart.auditing.leakage import check_leakage
+from tellapart.auditing.loading import load_task
+from tellapart.auditing.partitions import shared
+from tellapart.auditing.scoring import Scorer
+from tellapart.auditing.search import OVER_BUDGET, Result, Search
+from tellapart.auditing.shortcuts import ShortcutCheck, default_steps
+from tellapart.auditing.snippets import code_for
+from tellapart.auditing.tasks import Task
+from tellapart.auditing.verdict import verdict
+from tellapart.graphs.annotations import Level, Source
+from tellapart.models.model import WL, Model
+from tellapart.refinement.engine import History, refine_graphs
+from tellapart.refinement.relations import Direction
+from tellapart.reporting.report import Bound, Report
+from tellapart.reporting.wording import counted
+from tellapart.runtime.arrays import Array, Indices
+from tellapart.runtime.errors import InputError, LimitError, require_count
+from tellapart.runtime.limits import limits, work_limit
+
+DEFAULT_BUDGET = 4e9
+_DEPTH_ROWS = 16
+_SHORTCUT_SHARE, _ISOMORPHISM_SHARE = 0.1, 10
+"""The shortcut check's budget, and the isomorphism test's, as multiples of the search's."""
+
+
+def audit(
+    graphs: Any,
+    targets: Any = None,
+    task: Level | None = None,
+    split: Any = None,
+    *,
+    metric: str | None = None,
+    models: str | Model | Iterable[str | Model] | None = None,
+    budget: float = DEFAULT_BUDGET,
+    direction: Direction = "both",
+    width: int | None = None,
+    precision: int | None = None,
+    seed: int = 0,
+) -> Report:
+    """Find what limits a GNN on a data set, and the cheapest way past it.
+
+    The report gives the best score that message passing can reach at each depth, and that any
+    equivariant model can; the cheapest model that closes the gap; and collisions, label conflicts,
+    duplicates, leakage and shortcuts. Each score is an upper bound on these items, not a forecast.
+
+    Parameters
+    ----------
+    graphs
+        Anything that `as_graphs` takes.
+    targets
+        An array, a mapping by id or a file, with NaN or None where missing and a column a task; or
+        ``"bridges"``, ``"cut-vertices"`` or ``"triangles"``. By default, those of the data.
+    task
+        ``"graph"``, ``"node"``, ``"edge"`` or ``"link"``. By default, what the targets belong to,
+        or else the nodes of one graph or the graphs of a set.
+    split
+        A dict of indices or masks for ``train``, ``valid`` and ``test``, a part name for each item,
+        a file, or a list of these for several splits. By default, those of the data.
+    metric
+        ``accuracy``, ``roc-auc``, ``f1``, ``average-precision``, ``hits@K``, ``mae`` or ``rmse``.
+        By default, accuracy for text or whole numbers and MAE otherwise.
+    models
+        Run exactly these, and probe their steps for shortcuts, instead of searching.
+    budget
+        The estimated operations (about a nanosecond each) that the search may spend.
+    direction
+        As in `refine`.
+    width, precision
+        A layer's width and the bits of each number, to check its capacity.
+    seed
+        Draws sampled links and the probes' held-out items.
+
+    Examples
+    --------
+    >>> import tellapart as ta
+    >>> report = ta.audit("csl")
+    >>> report.stable.best, report.recommendation
+    (0.1, 'wl+walks:8')
+    """
+    seed = require_count("seed", seed)
+    if not isinstance(budget, int | float) or not budget >= 0:
+        raise InputError(f"budget must be a number of operations, such as 1e10, not {budget!r}")
+    items, left_in = load_task(graphs, targets, task, split, seed)
+    graphs, named = items.graphs, _named_candidates(models, items)
+    scorer, skipped = Scorer(items.targets, items.splits, metric), dict[str, str]()
+    capacity = _capacity(items, width, precision)
+
+    history = refine_graphs(graphs, None, direction)
+    plain = items.classes(history.colors)
+    stable = scorer.bound(plain)
+    depths = [
+        scorer.bound(items.classes(history.at(d))) for d in range(history.depth)[:_DEPTH_ROWS]
+    ]
+    depths = [*depths, stable][:_DEPTH_ROWS]
+    orbits = _orbits(items, history if direction == "both" else refine_graphs(graphs), budget)
+    if orbits is None:
+        skipped["isomorphism"] = OVER_BUDGET
+
+    search = Search(items, scorer, Result(Candidate(WL), plain, stable), orbits, direction)
+    limited = search.can_gain
+    if named is None:
+        search.run_within(budget, default_candidates(items))
+        if not limited:
+            skipped["stronger models"] = "plain message passing reaches the bound for any model"
+    else:
+        search.run_all(named)
+    fix = search.best
+
+    duplicates = collisions.duplicate_nodes(items)
+    alike = list(collisions.check_collisions(items, plain, orbits))
+    leakage, leaks = check_leakage(items, plain, orbits, duplicates)
+    if leakage is None:
+        skipped["leakage"] = "there is no split with train and test parts (--split)"
+    flagged = [
+        *alike,
+        *collisions.check_duplicate_nodes(duplicates),
+        *leaks,
+        *_left_in(items, left_in),
+    ]
+
+    known = known_target(targets)
+    probes = ShortcutCheck(items, seed, known and known.cost_class)
+    steps = [s for each in named or [fix.candidate] for s in (*each.model.steps, *each.extras)]
+    shortcuts = (
+        probes.run([*steps, *default_steps(items)], _SHORTCUT_SHARE * budget)
+        if named is None
+        else probes.run(steps, work_limit())
+    )
+
+    partitions = {"wl": plain, str(fix.candidate): fix.classes, "iso": orbits}
+    report = Report(
+        verdict=(),
+        task=items.level,
+        items=len(items),
+        metric=scorer.metric and scorer.metric.name,
+        metric_title=scorer.metric and scorer.metric.title,
+        metric_is_error=scorer.metric is not None and scorer.metric.is_error,
+        depths=tuple(depths),
+        stable=stable,
+        stable_depth=history.depth,
+        enough_depth=_enough_depth(items, history, scorer, depths, stable),
+        isomorphism=None if orbits is None else search.ceiling,
+        duplicated=None if orbits is None else int(shared(orbits).sum()),
+        alone=int((~shared(fix.classes)).sum()),
+        models=tuple(search.trials),
+        recommendation=str(fix.candidate),
+        code=code_for(fix.candidate),
+        findings=(*(each.finding(items) for each in flagged), *shortcuts),
+        leakage=leakage,
+        capacity=capacity,
+        skipped=skipped | probes.skipped,
+        exactness=_exactness(search.error),
+        source=_source(items, direction),
+        size={
+            "graphs": len(graphs),
+            "nodes": graphs.num_nodes,
+            "edges": graphs.num_edges,
+            "directed": graphs.directed,
+        },
+        examples=tuple(examples(items, history.colors, alike, orbits, search)),
+        columns=tuple(item_columns(items, partitions, flagged)),
+    )
+    unknown = orbits is None and limited and fix.outcome is None
+    return replace(report, verdict=verdict(report, None if unknown else limited))
+
+
+def _named_candidates(models: Any, task: Task) -> list[Candidate] | None:
+    if models is None:
+        return None
+    listed = [models] if isinstance(models, str | Model) else models
+    split = (m for each in listed for m in (each.split(",") if isinstance(each, str) else [each]))
+    return [Candidate.parse(model, task) for model in split]
+
+
+def _capacity(task: Task, width: int | None, precision: int | None) -> dict[str, Any] | None:
+    if width is None and precision is None:
+        return None
+    if width is None or precision is None:
+        raise InputError("capacity needs both a width and a precision, such as 64 and 32")
+    capacity = congest.capacity(task.graphs, width=width, precision=precision)
+    return {**capacity.to_dict(), "summary": capacity.sentences()}
+
+
+def _orbits(task: Task, history: History, budget: float) -> Indices | None:
+    try:
+        with limits(work=_ISOMORPHISM_SHARE * max(budget, DEFAULT_BUDGET)):
+            return task.orbits(history.colors)
+    except LimitError:
+        return None
+
+
+def _enough_depth(
+    task: Task, history: History, scorer: Scorer, depths: list[Bound], stable: Bound
+) -> int:
+    """Return the least depth at which every score, of every part, is final."""
+
+    def is_final(depth: int) -> bool:
+        bound = (
+            depths[depth] if depth < len(depths) else scorer.bound(task.classes(history.at(depth)))
+        )
+        return scorer.ties(bound, stable)
+
+    listed = next(filter(is_final, range(len(depths))), None)
+    if listed is not None:
+        return listed
+    return bisect.bisect_left(range(history.depth), True, lo=len(depths), key=is_final)
+
+
+def _left_in(task: Task, links: Array) -> list[Flagged]:
+    chosen = np.zeros(len(task), np.bool_)
+    chosen[links] = True
+    message = (
+        f"{counted(len(links), 'target link')} to be predicted are edges of the input graph. "
+        "A model can read them off it: take them out of the graph that passes messages."
+    )
+    return [Flagged("shortcut", message, chosen)] if len(links) else []
+
+
+def _exactness(error: float) -> str:
+    if not error:
+        return "All classes are exact."
+    return (
+        "The classes of wl and of isomorphism are exact. Those of stronger models may be too few, "
+        f"with a chance below {error:.1g} for all together."
+    )
+
+
+def _source(task: Task, direction: Direction) -> Source:
+    source, added = task.graphs.source, []
+    if task.graphs.directed and direction == "both":
+        added.append(
+            "The graph is directed, and the bounds let a model see arcs both in and out "
+            "(--direction incoming is what a plain PyG layer sees)."
+        )
+    if task.of_pairs and not task.graphs.directed:
+        added.append("The bounds assume a decoder that treats the two ends alike.")
+    return replace(source, assumptions=(*source.assumptions, *added))

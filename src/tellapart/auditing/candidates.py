@@ -1,0 +1,110 @@
+"""`Candidate`: a fix that the audit can try on a task, and the list that it tries by default."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tellapart.auditing.pair_features import PAIR_FEATURES, PairFeature
+from tellapart.auditing.tasks import Task
+from tellapart.features.costs import Cost
+from tellapart.models.model import WL, Model
+from tellapart.models.parts import Change
+from tellapart.models.refining import Coloring, refine
+from tellapart.refinement.multisets import combine
+from tellapart.refinement.relations import Direction
+from tellapart.runtime.arrays import Indices
+from tellapart.runtime.errors import InputError
+
+_LONGER_WALKS = (20, 24, 32)
+_TESTS = ("spd-wl", "rd-wl", "marked-wl", "deleted-wl", "ego-wl:1", "ego-wl:2", "2-fwl", "3-fwl")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The classes of some items under a candidate, and the coloring behind them."""
+
+    classes: Indices
+    coloring: Coloring
+    error: float
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model and, for edges and links, features of the pair itself: ``wl+walks:4+distance``."""
+
+    model: Model
+    extras: tuple[PairFeature, ...] = ()
+
+    @staticmethod
+    def parse(given: str | Model, task: Task) -> "Candidate":
+        """Return the candidate that a text or a model names."""
+        if not isinstance(given, str):
+            return Candidate(Model.parse(given))
+        parts = [part.strip().lower() for part in given.split("+")]
+        extras = tuple(PAIR_FEATURES[part] for part in parts if part in PAIR_FEATURES)
+        if extras and not task.of_pairs:
+            raise InputError(f"{extras[0].name} is for edge and link tasks, not for {task.level}s")
+        rest = "+".join(part for part in parts if part not in PAIR_FEATURES)
+        return Candidate(Model.parse(rest) if rest or not extras else WL, extras)
+
+    def __str__(self) -> str:
+        return "+".join([str(self.model), *(extra.name for extra in self.extras)])
+
+    @property
+    def change(self) -> Change:
+        """The most that a user must change."""
+        return max([self.model.change, *(extra.change for extra in self.extras)])
+
+    def joined(self, other: "Candidate") -> "Candidate | None":
+        """Return both fixes together, or None if they overlap or both replace the test."""
+        tests = [each.model.test for each in (self, other) if each.model.test != WL.test]
+        steps = (*self.model.steps, *other.model.steps)
+        extras = (*self.extras, *other.extras)
+        families = [part.name.partition(":")[0] for part in (*steps, *extras)]
+        if len(tests) > 1 or len(set(families)) < len(families):
+            return None
+        ordered = sorted(steps, key=lambda step: (step.items == "graphs", step.change, step.name))
+        return Candidate(Model(*tests or ["wl"], ordered), tuple(sorted(extras, key=str)))
+
+    def estimate(self, task: Task) -> Cost:
+        """Estimate the operations and bytes of `run`. Raises InputError if it cannot run."""
+        costs = [self.model.estimate(task.graphs)]
+        if task.nodes is not None:
+            costs += [extra.estimate(task.graphs, task.nodes) for extra in self.extras]
+        return Cost(sum(cost.operations for cost in costs), sum(cost.memory for cost in costs))
+
+    def run(self, task: Task, direction: Direction) -> Outcome:
+        """Return the classes of the task's items."""
+        graphs = replace(task.graphs, targets=None, splits=()) if self.extras else task.graphs
+        coloring = refine(graphs, self.model, direction=direction)
+        error = coloring.error_bound + sum(extra.error for extra in self.extras)
+        if task.nodes is None:
+            return Outcome(coloring.graph_colors, coloring, error)
+        if not task.of_pairs:
+            return Outcome(coloring.node_colors[task.nodes[:, 0]], coloring, error)
+        keys = [extra.keys(graphs, task.nodes) for extra in self.extras]
+        if task.level == "edge":  # An edge is read out with the features that steps gave it.
+            keys += [s.keys(graphs)[task.arcs()] for s in self.model.steps if s.items == "arcs"]
+        columns = [combine(*np.c_[each].T) for each in keys]
+        return Outcome(task.with_own(coloring.pair_colors(task.nodes), *columns), coloring, error)
+
+
+def default_candidates(task: Task) -> Iterator[Candidate]:
+    """Yield the single fixes worth trying, in the order that breaks ties in cost."""
+    graphs = task.graphs
+    largest = int(graphs.sizes.max())  # Longer walks and larger substructures add nothing.
+    lengths = [*range(3 if graphs.arcs.simple and graphs.arcs.weights is None else 2, 17)]
+    lengths = [k for k in (*lengths, *_LONGER_WALKS) if k <= largest]
+    steps = [
+        *(f"walks:{k}" for k in lengths),
+        *(f"rwse:{k}" for k in lengths if k % 4 == 0),
+        *(f"cycles:{k}" for k in range(4, min(largest, 8) + 1)),
+        *(f"cliques:{k}" for k in range(3, min(largest, 6) + 1)),
+        "resistance",
+        "pair-resistance",
+        *(["virtual-node"] if task.level != "graph" and len(graphs) > 1 else []),
+    ]
+    extras = [*PAIR_FEATURES] if task.level == "link" else ["common-neighbors", "marked-ends"]
+    names = [*_TESTS, *(f"wl+{part}" for part in (*steps, *(extras if task.of_pairs else ())))]
+    return (Candidate.parse(name, task) for name in names)

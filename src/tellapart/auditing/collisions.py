@@ -1,0 +1,94 @@
+"""Items that share a class: collisions that a stronger model could fix, and twins that none can."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tellapart.auditing.partitions import disagreeing, finding, shared, varies
+from tellapart.auditing.tasks import Task
+from tellapart.refinement.multisets import combine, multiset_classes
+from tellapart.reporting.report import Finding, Kind
+from tellapart.reporting.wording import counted
+from tellapart.runtime.arrays import Array, Bools, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Flagged:
+    """A finding before it is cut down to ids: all its items, and the classes that group them."""
+
+    kind: Kind
+    message: str
+    chosen: Bools
+    classes: Array | None = None
+
+    def finding(self, task: Task) -> Finding:
+        """Return the finding."""
+        return finding(task, self.kind, self.message, self.chosen, self.classes)
+
+
+def twin_word(task: Task) -> str:
+    """Say how items of one orbit are alike."""
+    return "isomorphic" if task.level == "graph" else "symmetric"
+
+
+def check_collisions(task: Task, plain: Indices, orbits: Indices | None) -> Iterator[Flagged]:
+    """Yield the collisions, label conflicts and duplicate graphs, given both partitions."""
+    alike = twin_word(task)
+
+    def spread(chosen: Bools, classes: Array) -> str:
+        groups = counted(len(np.unique(classes[chosen])), "group")
+        return f"{counted(int(chosen.sum()), task.level)} in {groups}"
+
+    if task.targets is not None:
+        colliding, differ = disagreeing(plain, task.targets, orbits), " and differ in their targets"
+    else:
+        colliding, differ = shared(plain) if orbits is None else varies(plain, orbits), ""
+    if colliding.any():
+        outlook = (
+            f"Whether they are {alike} was not tested."
+            if orbits is None
+            else f"No group is all {alike}, so a stronger model could split each."
+        )
+        message = f"{spread(colliding, plain)} look alike to message passing{differ}. {outlook}"
+        yield Flagged("collision", message, colliding, plain)
+    if orbits is None:
+        return
+    if task.targets is not None and (conflicts := disagreeing(orbits, task.targets)).any():
+        remedy = "Check their targets, or add features that tell them apart."
+        message = (
+            f"{spread(conflicts, orbits)} are {alike} within a group but differ in their targets. "
+            f"No equivariant model gets them all right. {remedy}"
+        )
+        yield Flagged("label-conflict", message, conflicts, orbits)
+    if task.level == "graph" and (twins := shared(orbits)).any():
+        repeats = len(orbits) - int(orbits.max()) - 1
+        message = (
+            f"{spread(twins, orbits)} are isomorphic within a group: keeping one of each would "
+            f"remove {repeats:,}."
+        )
+        yield Flagged("duplicate", message, twins, orbits)
+
+
+def duplicate_nodes(task: Task) -> Indices | None:
+    """Number the nodes of a node task by their targets and the very nodes that they point to.
+
+    Features are left out, and so are arcs that come in: pages that redirect to one article differ
+    in both. A node without arcs is nobody's duplicate.
+    """
+    if task.level != "node" or task.targets is None:
+        return None
+    arcs = task.graphs.arcs
+    lists = multiset_classes(arcs.indptr, arcs.indices)[0]
+    unknown = np.isnan(task.targets.values).all(axis=1) | (arcs.indptr[1:] == arcs.indptr[:-1])
+    return combine(np.where(unknown, -1 - np.arange(len(lists)), lists), *task.targets.values.T)
+
+
+def check_duplicate_nodes(duplicates: Indices | None) -> Iterator[Flagged]:
+    """Yield the nodes that `duplicate_nodes` put together."""
+    if duplicates is not None and (twins := shared(duplicates)).any():
+        message = (
+            f"{counted(int(twins.sum()), 'node')} have the same neighbors and the same target as "
+            "another node, so a model can copy the target instead of learning it."
+        )
+        yield Flagged("duplicate", message, twins, duplicates)

@@ -1,0 +1,51 @@
+"""Test items that the training part already holds."""
+
+from typing import Any
+
+import numpy as np
+
+from tellapart.auditing.collisions import Flagged, twin_word
+from tellapart.auditing.tasks import Task
+from tellapart.reporting.wording import counted
+from tellapart.runtime.arrays import Indices
+
+
+def check_leakage(
+    task: Task, plain: Indices, orbits: Indices | None, duplicates: Indices | None
+) -> tuple[dict[str, Any] | None, list[Flagged]]:
+    """Count the test items that have a classmate in the training part, summed over the splits."""
+    splits = [split for split in task.splits if {"train", "test"} <= split.parts.keys()]
+    if not splits:
+        return None, []
+    partitions = {"isomorphic_to_train": orbits, "indistinguishable_from_train": plain}
+    if duplicates is not None:
+        partitions["duplicates_of_train"] = duplicates
+    leaked = {key: np.zeros(len(task), np.bool_) for key in partitions}
+    by_split: dict[str, dict[str, int | None]] = {}
+    for split in splits:
+        train, test = split.parts["train"], split.parts["test"]
+        counts = by_split[split.name] = {"test_items": len(test), **dict.fromkeys(partitions)}
+        for key, classes in partitions.items():
+            if classes is not None:
+                seen = test[np.isin(classes[test], classes[train], kind="table")]
+                leaked[key][seen] = True
+                counts[key] = len(seen)
+    rows = list(by_split.values())
+    summary: dict[str, Any] = {
+        key: None if first is None else sum(row[key] or 0 for row in rows)
+        for key, first in rows[0].items()
+    }
+    scope = f" (summed over {len(splits)} splits)" if len(splits) > 1 else ""
+    flagged = []
+    for key, relation in (
+        ("isomorphic_to_train", f"are {twin_word(task)} to"),
+        ("duplicates_of_train", "have the same neighbors and target as"),
+    ):
+        if summary.get(key):
+            message = (
+                f"{summary[key]:,} of {counted(summary['test_items'], f'test {task.level}')}"
+                f"{scope} {relation} a training {task.level}. "
+                "tellapart.clean_split gives parts without such twins."
+            )
+            flagged.append(Flagged("leakage", message, leaked[key]))
+    return summary | ({"by_split": by_split} if len(splits) > 1 else {}), flagged

@@ -1,0 +1,164 @@
+"""The best score that any function of an item's class can reach, for one task.
+
+Each function takes the items' classes (numbered from 0, gaps allowed) and their targets, none
+missing. It returns None where the metric is undefined.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tellapart.graphs.labels import number_rows
+from tellapart.runtime.arrays import Array, Integers
+from tellapart.runtime.errors import require_choice
+
+
+def accuracy(classes: Array, labels: Array) -> float:
+    """Predict each class's most frequent label."""
+    size, kinds = int(classes.max()) + 1, int(labels.max()) + 1
+    if size * kinds <= 8 * len(classes):
+        cells = np.bincount(labels.astype(np.int64) * size + classes, minlength=size * kinds)
+        most = cells.reshape(kinds, size).max(axis=0)
+    else:
+        cell_of_item, firsts = number_rows(np.stack([classes, labels], axis=1))
+        most = np.zeros(size, np.int64)
+        np.maximum.at(most, classes[firsts], np.bincount(cell_of_item))
+    return int(most.sum()) / len(classes)
+
+
+def mean_absolute_error(classes: Array, values: Array) -> float:
+    """Predict each class's median."""
+    total = len(values)
+    classes, values = _shared_sorted(classes, values)
+    sizes = np.bincount(classes)
+    middles = (sizes.cumsum() - sizes + sizes // 2)[classes]
+    return math.fsum(np.abs(values - values[middles]).tolist()) / total
+
+
+def root_mean_squared_error(classes: Array, values: Array) -> float:
+    """Predict each class's mean."""
+    total = len(values)
+    classes, values = _shared_sorted(classes, values)
+    sizes = np.bincount(classes)
+    values = values - values[(sizes.cumsum() - sizes)[classes]]  # Equal targets give exactly 0.
+    errors = values - np.bincount(classes, values)[classes] / sizes[classes]
+    return math.sqrt(math.fsum(np.square(errors).tolist()) / total)
+
+
+def roc_auc(classes: Array, labels: Array) -> float | None:
+    """Rank classes by their share of positives; a tie counts half."""
+    positives, negatives = _ranked(classes, labels)
+    if not (pairs := int(positives.sum()) * int(negatives.sum())):
+        return None
+    return int((negatives * (2 * positives.cumsum() - positives)).sum()) / (2 * pairs)
+
+
+def f1(classes: Array, labels: Array) -> float | None:
+    """Call positive the best prefix of the classes, ranked by their share of positives."""
+    positives, negatives = _ranked(classes, labels)
+    if not positives.any():
+        return None
+    hits = positives.cumsum()
+    return float((2 * hits / (hits + negatives.cumsum() + hits[-1])).max())
+
+
+def average_precision(classes: Array, labels: Array) -> float | None:
+    """Bound the precision at each positive by that of the best ranking that may cut a class.
+
+    Ranking by the share of positives is not always best for this metric, so this is a bound that
+    may be out of reach. A ranking credits its j-th positive with the precision at the end of that
+    positive's tie, after t >= j positives. No t positives come with fewer negatives than when
+    classes are taken by share and the last one in part, and that precision only falls with t.
+    """
+    positives, negatives = _ranked(classes, labels)
+    if not positives.any():
+        return None
+    block = np.arange(len(positives)).repeat(positives)
+    ranks = np.arange(1, len(block) + 1)
+    to_come = (positives.cumsum()[block] - ranks) / positives[block]
+    misses = negatives.cumsum()[block] - to_come * negatives[block]
+    return float((ranks / (ranks + misses)).mean())
+
+
+def hits(classes: Array, labels: Array, k: int) -> float | None:
+    """Put as many positives as possible strictly above the k-th negative: a knapsack problem."""
+    positives, negatives = _counts(classes, labels)
+    if not (total := int(positives.sum())):
+        return None
+    if negatives.sum() < k:
+        return 1.0
+    most = np.zeros(k, np.int64)  # By the number of negatives allowed above the threshold.
+    useful = (positives > 0) & (negatives > 0) & (negatives < k)
+    for weight in np.unique(negatives[useful]).tolist():
+        for gain in np.sort(positives[useful & (negatives == weight)])[-((k - 1) // weight) :]:
+            most[weight:] = np.maximum(most[weight:], most[:-weight] + gain)
+    return int(most[-1] + positives[negatives == 0].sum()) / total
+
+
+def _shared_sorted(classes: Array, values: Array) -> tuple[Array, Array]:
+    """Keep the items that share their class, sorted, so that sums ignore the input's order."""
+    shared = np.bincount(classes)[classes] > 1
+    classes, values = classes[shared], values[shared]
+    order = np.lexsort((values, classes))
+    return classes[order], values[order]
+
+
+def _counts(classes: Array, labels: Array) -> tuple[Integers, Integers]:
+    sizes = np.bincount(classes)
+    positives = np.bincount(classes[labels == 1], minlength=len(sizes))
+    return positives, sizes - positives
+
+
+def _ranked(classes: Array, labels: Array) -> tuple[Integers, Integers]:
+    """Count positives and negatives by falling share of positives, pooling equal shares."""
+    positives, negatives = _counts(classes, labels)
+    mixed = (positives > 0) & (negatives > 0)
+    ranks = np.unique(negatives[mixed] / positives[mixed], return_inverse=True)[1]
+    pooled = [np.bincount(ranks, each[mixed]).astype(np.int64) for each in (positives, negatives)]
+    return (
+        np.concatenate([[positives[~mixed].sum()], pooled[0], [0]]),
+        np.concatenate([[0], pooled[1], [negatives[~mixed].sum()]]),
+    )
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric, and the targets that it takes: ``labels``, ``binary`` labels or ``numbers``."""
+
+    name: str
+    title: str
+    targets: str
+    best: Callable[[Array, Array], float | None]
+
+    @property
+    def is_error(self) -> bool:
+        """Whether lower is better."""
+        return self.targets == "numbers"
+
+
+_METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("accuracy", "accuracy", "labels", accuracy),
+        Metric("roc-auc", "ROC-AUC", "binary", roc_auc),
+        Metric("f1", "F1", "binary", f1),
+        Metric("average-precision", "average precision", "binary", average_precision),
+        Metric("mae", "MAE", "numbers", mean_absolute_error),
+        Metric("rmse", "RMSE", "numbers", root_mean_squared_error),
+    )
+}
+_SPELLINGS = {"acc": "accuracy", "auc": "roc-auc", "rocauc": "roc-auc", "ap": "average-precision"}
+
+
+def metric_named(name: str) -> Metric:
+    """Look a metric up, under its usual spellings."""
+    name = str(name).lower().replace("_", "-")
+    if match := re.fullmatch(r"hits@([1-9]\d{0,3})", name):
+        return Metric(name, f"Hits@{match[1]}", "binary", partial(hits, k=int(match[1])))
+    name = _SPELLINGS.get(name, name)
+    require_choice("metric", name, (*_METRICS, "hits@K with K below 10000"))
+    return _METRICS[name]

@@ -1,0 +1,94 @@
+"""The sentences that open a report."""
+
+from collections.abc import Iterator
+
+from tellapart.reporting.report import Bound, Report
+from tellapart.reporting.wording import counted, score_text
+
+_UNINFORMATIVE = 0.9
+
+
+def verdict(report: Report, limited: bool | None) -> tuple[str, ...]:
+    """Sum up a report. ``limited`` says if some model could do better; None if that is unknown."""
+    scored = report.stable.best is not None
+    opening = _scores(report, limited) if scored else _classes(report, limited)
+    return (opening, *_remedy(report, limited), *_cautions(report), *report.source.assumptions)
+
+
+def _scores(report: Report, limited: bool | None) -> str:
+    plain = _figure(report, report.stable)
+    beyond = "get below" if report.metric_is_error else "pass"
+    if limited is None:
+        return f"Plain message passing cannot {beyond} {plain}."
+    if limited:
+        return f"Expressivity limits you: plain message passing cannot {beyond} {plain}."
+    conflicts = [each.count for each in report.findings if each.kind == "label-conflict"]
+    if not conflicts or report.stable.best == (0 if report.metric_is_error else 1):
+        return f"Expressivity is not your limit: plain message passing can reach {plain}."
+    culprit = "duplicates" if report.task == "graph" else "symmetries"
+    return (
+        f"Expressivity is not your limit; {culprit} are. The best that any model can do is {plain}: "
+        f"{counted(conflicts[0], report.task)} each have a twin with another target."
+    )
+
+
+def _classes(report: Report, limited: bool | None) -> str:
+    items, classes = counted(report.items, report.task), counted(report.stable.classes, "class")
+    sorts = f"message passing sorts {items} into {classes}"
+    if limited is None:
+        return f"Plain {sorts}."
+    if not limited:
+        return f"Expressivity is not your limit: plain {sorts}, and no model finds more."
+    most = f", where {report.isomorphism.classes:,} differ" if report.isomorphism else ""
+    return f"Expressivity limits you: plain {sorts}{most}."
+
+
+def _remedy(report: Report, limited: bool | None) -> Iterator[str]:
+    fix = next(trial for trial in report.models if trial.model == report.recommendation)
+    assert fix.bound is not None
+    if fix is report.models[0]:
+        depth = report.enough_depth
+        yield (
+            f"Nothing is gained after {counted(depth, 'layer')}."
+            if depth
+            else "The input features alone do as well as any number of layers."
+        )
+        if limited:
+            yield "None of the models that were tried does better."
+    else:
+        yield (
+            f"The cheapest fix is {fix.model}, which changes {fix.change} and can reach "
+            f"{_figure(report, fix.bound)}. "
+            f"The gain rests on {counted(fix.gain_items, report.task)}."
+        )
+    top = report.isomorphism
+    if limited and top is not None and top.best is not None and top.best != fix.bound.best:
+        yield f"The bound for any model is {_figure(report, top)}."
+    if limited and top is not None and top.test is not None and top.test == report.stable.test:
+        yield "On the test part, no model gains."
+
+
+def _cautions(report: Report) -> Iterator[str]:
+    for kind in ("leakage", "shortcut"):
+        if messages := [finding.message for finding in report.findings if finding.kind == kind]:
+            yield f"{kind.capitalize()}: {messages[0].partition('. ')[0]}."
+    if report.task == "graph" and report.duplicated:
+        yield f"{report.duplicated:,} of {counted(report.items, 'graph')} have an isomorphic twin."
+    if report.stable.best is not None and report.alone >= _UNINFORMATIVE * report.items:
+        yield (
+            f"Under {report.recommendation}, {report.alone:,} of "
+            f"{counted(report.items, report.task)} are alone in their class, so the bound is "
+            "uninformative: memorizing reaches it, and it says nothing about learning."
+        )
+
+
+def _figure(report: Report, bound: Bound) -> str:
+    """Write a bound, leading with the test part if there is one."""
+    if bound.best is None:
+        return counted(bound.classes, "class")
+    overall, test = (score_text(s, report.metric_is_error) for s in (bound.best, bound.test))
+    if bound.test is None:
+        return f"{overall} {report.metric_title}"
+    several = any(name.endswith("/test") for name in bound.best_by_split or ())
+    part = "the test parts, on average" if several else "the test part"
+    return f"{test} {report.metric_title} on {part} ({overall} on all {report.task}s)"

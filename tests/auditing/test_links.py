@@ -1,0 +1,94 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import tellapart as ta
+from tellapart.auditing.loading import load_task
+
+NON_EDGES = np.array([(u, v, v - u == 3) for u, v in nx.non_edges(nx.cycle_graph(6))], int)
+FIXES = ["wl+distance", "wl+common-neighbors", "wl+link-resistance", "wl+marked-ends", "2-fwl"]
+
+
+def links(task):
+    return {
+        tuple(sorted(pair)): y
+        for pair, (y,) in zip(task.nodes.tolist(), task.targets.values, strict=True)
+    }
+
+
+def test_non_edges_of_a_hexagon_collide_until_their_distance_is_known():
+    report = ta.audit(nx.cycle_graph(6), NON_EDGES, "link")
+    assert (report.stable.classes, report.stable.best, report.isomorphism.best) == (1, 2 / 3, 1)
+    assert report.recommendation == "wl+distance"
+    assert "distance is 2 against 3" in report.examples[0].explanation.replace(
+        "3 against 2", "2 against 3"
+    )
+
+
+def test_every_link_fix_separates_them_and_node_features_do_not():
+    report = ta.audit(nx.cycle_graph(6), NON_EDGES, "link", models=[*FIXES, "wl+walks:6"])
+    best = {trial.model: trial.bound.best for trial in report.models}
+    assert best == {"wl": 2 / 3, "wl+walks:6": 2 / 3, **dict.fromkeys(FIXES, 1)}
+
+
+@pytest.mark.parametrize("model", FIXES[:4])
+def test_the_printed_code_separates_the_links(model):
+    utils, torch = pytest.importorskip("torch_geometric.utils"), pytest.importorskip("torch")
+    data, names = utils.from_networkx(nx.cycle_graph(6)), {}
+    exec(ta.audit(data, NON_EDGES, "link", models=model).code, names)
+    pairs = [(0, 2), (0, 3), (1, 5)]
+    if "mark_ends" in names:
+        a, b, c = ta.fingerprint([names["mark_ends"](data, *pair) for pair in pairs])
+    else:
+        a, b, c = names["pair_features"](data, torch.tensor(pairs).t()).tolist()
+    assert a == c != b
+
+
+def test_without_targets_edges_are_held_out_and_negatives_sampled():
+    graph = nx.gnm_random_graph(60, 200, seed=0)
+    task, left_in = load_task(graph, None, "link", None, 0)
+    kept = set(map(tuple, task.graphs.edges.tolist()))
+    assert (len(links(task)), len(kept), len(left_in)) == (40, 180, 0)
+    assert all(graph.has_edge(*pair) == y and pair not in kept for pair, y in links(task).items())
+    assert links(load_task(graph, None, "link", None, 0)[0]) == links(task)
+    assert links(load_task(graph, None, "link", None, 1)[0]) != links(task)
+
+
+def test_held_out_positives_leave_the_graph_and_are_a_finding():
+    graph, positives = nx.cycle_graph(30), np.array([(0, 1), (5, 6), (9, 8), (0, 15)])
+    split = {"train": [0], "test": [1, 2, 3]}
+    task, _ = load_task(graph, positives, "link", split, 0)
+    assert task.graphs.num_edges == 28
+    assert task.targets.values[task.splits[0].parts["test"], 0].tolist() == [1, 1, 1, 0, 0, 0]
+    found = [f for f in ta.audit(graph, positives, "link", split).findings if f.kind == "shortcut"]
+    assert [finding.items for finding in found] == [[[5, 6], [9, 8]]]
+
+
+def test_a_directed_link_keeps_its_order():
+    pairs = np.array([(0, 2, 1), (2, 0, 0)])
+    assert ta.audit(nx.path_graph(3, nx.DiGraph), pairs, "link").stable.best == 1
+    assert ta.audit(nx.path_graph(4), pairs, "link").stable.best == 0.5
+
+
+def test_an_edge_has_its_own_label_and_the_features_of_steps():
+    prism = nx.circular_ladder_graph(3)
+    rungs = [abs(u - v) == 3 for u, v in prism.edges]
+    report = ta.audit(prism, rungs, "edge", models=["wl+resistance", "wl+walks:3"])
+    assert [trial.bound.best for trial in report.models] == [2 / 3, 2 / 3, 1]
+    nx.set_edge_attributes(prism, dict(zip(prism.edges, rungs, strict=True)), "rung")
+    assert ta.audit(ta.as_graphs(prism, edge_attr="rung"), rungs, "edge").depths[0].best == 1
+
+
+def test_a_complete_graph_has_no_negatives():
+    with pytest.raises(ta.InputError, match="no negative link"):
+        ta.audit(nx.complete_graph(5), task="link")
+
+
+@pytest.mark.parametrize(
+    ("name", "items"),
+    [("node/cora/Cora_edgelist.txt", 1056), ("edgelists/facebook_combined.txt", 17646)],
+)
+def test_public_graphs(data, name, items):
+    report = ta.audit(data / name, task="link", metric="average-precision")
+    assert (report.items, report.depths[0].best) == (items, pytest.approx(0.5))
+    assert 0.99 < report.stable.best <= report.isomorphism.best

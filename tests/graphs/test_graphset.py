@@ -1,0 +1,52 @@
+import pickle
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tellapart as ta
+from tellapart.graphs.annotations import Split, Targets
+from tests import plain
+from tests.plain import build
+
+
+@given(plain.graph_lists(), st.data())
+def test_indexing_gives_the_chosen_graphs(graphs, data):
+    picks = data.draw(st.lists(st.integers(-len(graphs), len(graphs) - 1), max_size=5))
+    taken, expected = build(*graphs)[picks], build(*(graphs[pick] for pick in picks))
+    assert ta.fingerprint(taken).tolist() == ta.fingerprint(expected).tolist()
+    assert (taken.directed, taken.edges.tolist()) == (expected.directed, expected.edges.tolist())
+    assert list(taken.graph_ids) == [pick % len(graphs) for pick in picks]
+
+
+@pytest.mark.parametrize(
+    ("level", "count", "kept"),
+    [("graph", 2, [1]), ("node", 7, [3, 4, 5, 6]), ("edge", 5, [2, 3, 4])],
+)
+def test_targets_and_splits_follow_their_items(level, count, kept):
+    graphs = replace(
+        build(plain.path(3), plain.path(4)),
+        targets=Targets.numeric(level, np.arange(count)),
+        splits=(Split("one", level, {"test": np.array([0, count - 1])}),),
+    )[np.array([False, True])]
+    assert graphs.targets.values[:, 0].tolist() == kept
+    assert graphs.splits[0].parts["test"].tolist() == [len(kept) - 1]
+
+
+def test_a_set_is_read_only_also_after_pickling():
+    graphs = pickle.loads(pickle.dumps(ta.as_graphs([nx.path_graph("abc"), nx.path_graph(2)])))
+    assert [graph.num_edges for graph in graphs] == [2, 1]
+    assert list(graphs.ids_of_nodes(np.arange(5))) == ["a", "b", "c", 0, 1]
+    with pytest.raises(ValueError, match="read-only"):
+        graphs.arcs.indices[0] = 1
+
+
+def test_bad_indices_are_refused():
+    graphs = build(plain.path(2))
+    with pytest.raises(IndexError):
+        graphs[1]
+    with pytest.raises(ta.InputError, match="positions, a slice or a mask"):
+        graphs["a"]
