@@ -1,16 +1,18 @@
 """What a feature will cost, and how its work is shared among threads."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from tellapart.runtime.arrays import Array, Floats
-from tellapart.runtime.limits import require_memory, require_work
-from tellapart.runtime.threads import Chunk, even_chunks
+from tellapart.runtime.limits import require_memory, require_work, thread_limit
+from tellapart.runtime.progress import Progress
+from tellapart.runtime.threads import Chunk, Workers, even_chunks
 
+_Result = TypeVar("_Result")
 _Scratch = TypeVar("_Scratch")
 
 
@@ -57,3 +59,17 @@ def chunks_by_cost(offsets: Array, costs: Floats) -> list[Chunk]:
         return [(0, count)] if count else []
     marks = np.interp(np.arange(1, pieces) * (spent[-1] / pieces), spent, offsets)
     return list(pairwise(sorted({0, *marks.astype(np.int64).tolist(), count})))
+
+
+def map_in_order(
+    function: Callable[[int], _Result], count: int, description: str
+) -> Iterator[_Result]:
+    """Yield ``function(i)`` for ``i`` in ``range(count)``, holding one result for each thread.
+
+    Floats that are added up in this order do not depend on the number of threads.
+    """
+    threads = thread_limit()
+    with Progress(description, count) as progress, Workers() as workers:
+        for first in range(0, count, threads):
+            wave = list(pairwise(range(first, min(first + threads, count) + 1)))
+            yield from workers.map(lambda item, _: function(item), wave, progress)

@@ -19,7 +19,7 @@ _NO_ROWS: Indices = np.empty(0, np.int32)
 
 
 def run_in_steps(kernel: Callable[[int, int], int], count: int, description: str) -> bool:
-    """Call ``kernel(start, budget)`` until it returns ``count``, or a failure, which is negative."""
+    """Call ``kernel(start, budget)`` until it returns ``count``, or a negative failure."""
     start = 0
     with Progress(description, count) as progress:
         while 0 <= start < count:

@@ -28,7 +28,9 @@ EXACT_FLOATS = 2.0**53
 
 FLOAT_RING: Floats = frozen(np.array([0, 0, 0, 1, 0.5, 1, np.inf]))
 
-_ERROR_BITS = 40
+ERROR_BITS = 44
+"""One call errs with a chance below 2^-44, so that a model of several steps stays below 2^-40."""
+
 _CHOICE_BITS = 54  # There are more than 2^54 primes to draw from.
 _WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # These decide every number below 2^64.
 
@@ -42,7 +44,7 @@ def ring_of(prime: int) -> Integers:
 
 
 def choose_primes(seed: int | None, items: int, bits: float) -> list[int]:
-    """Return the pinned prime, or enough drawn ones to merge none of the items but for 2^-40.
+    """Return the pinned prime, or enough drawn ones to merge none of the items but for 2^-44.
 
     ``bits`` bounds the length of the numerator of a difference of two values. Such a number has
     at most ``bits / 60`` of the primes as factors.
@@ -51,7 +53,7 @@ def choose_primes(seed: int | None, items: int, bits: float) -> list[int]:
         return [PINNED_PRIME]
     pair_bits = 2 * math.log2(max(items, 2)) - 1
     gain = _CHOICE_BITS - math.log2(max(bits / PRIME_BITS, 1))
-    likely = math.floor((_ERROR_BITS + pair_bits) / gain) + 1
+    likely = math.floor((ERROR_BITS + pair_bits) / gain) + 1
     return draw_primes(require_count("seed", seed), min(likely, primes_to_hold(bits)))
 
 

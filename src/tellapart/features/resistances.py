@@ -1,6 +1,7 @@
 """Resistance distance: as floats for features, and as exact keys for colors."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
@@ -104,10 +105,13 @@ def resistance_keys(
     65
     """
     plan = _Plan(graphs, pairs)
-    primes = choose_primes(seed, plan.pairs.count, resistance_bits(plan.graphs))
-    plan.require(len(primes) * _RESIDUE_SLOWDOWN, 1 if len(primes) == 1 else 2 * len(primes))
-    columns = [plan.pairs.restored(plan.solve(ring_of(prime)), INFINITE_KEY) for prime in primes]
-    return np.stack(columns, axis=1) if len(primes) > 1 else columns[0][:, None]
+    return plan.keys(choose_primes(seed, plan.pairs.count, resistance_bits(plan.graphs)))
+
+
+def resistance_residues(graphs: Any, pairs: PairChoice, primes: int | Sequence[int]) -> Integers:
+    """Return `resistance_keys` for given primes, one a column; or flat for a single prime."""
+    plan = _Plan(graphs, pairs)
+    return plan.keys([primes])[:, 0] if isinstance(primes, int) else plan.keys(primes)
 
 
 def resistance_cost(graphs: Any, pairs: PairChoice = "edges") -> Cost:
@@ -203,6 +207,11 @@ class _Plan:
         if self.pairs.every:
             advice = 'ask for pairs="edges", or for an array of the pairs that you need'
         Cost(self.cost.operations * slowdown, memory).require(f"resistance of {self.pairs}", advice)
+
+    def keys(self, primes: Sequence[int]) -> Integers:
+        self.require(len(primes) * _RESIDUE_SLOWDOWN, 1 if len(primes) == 1 else 2 * len(primes))
+        columns = [self.pairs.restored(self.solve(ring_of(p)), INFINITE_KEY) for p in primes]
+        return np.stack(columns, axis=1) if len(primes) > 1 else columns[0][:, None]
 
     def solve(self, ring: Array) -> Array:
         graphs, pairs, arcs = self.graphs, self.pairs, self.graphs.arcs
