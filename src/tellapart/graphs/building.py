@@ -53,7 +53,7 @@ def from_edges(
         and splits are given by row.
     """
     require_choice("features", features, _FEATURES)
-    offsets = node_offsets(sizes, len(tails) * (1 + undirected))
+    offsets = node_offsets(sizes, len(tails) * (1 + undirected), source.name)
     tails, heads = _checked_ends(offsets, tails, heads)
     size = offsets.item(-1)
     node_labels = _join([f for f in node_fields if _counts(f, features)], size, "nodes")
@@ -202,15 +202,15 @@ def _weights(field: Field) -> Floats:
         raise InputError(f"{field.name} must hold one real number for each edge") from None
 
 
-def node_offsets(sizes: ArrayLike, arcs: int) -> Indices:
+def node_offsets(sizes: ArrayLike, arcs: int, origin: str = "the input") -> Indices:
     """Return where the nodes of each graph start, once a set that large is known to fit."""
     sizes = np.asarray(sizes).reshape(-1)
     nodes = sum(sizes.tolist()) if len(sizes) < 16 else int(sizes.sum(dtype=np.float64))
     if nodes + arcs > 2**20:
-        require_indexable(nodes, "nodes")
-        require_indexable(arcs, "arcs")
+        require_indexable(nodes, f"nodes in {origin}")
+        require_indexable(arcs, f"arcs in {origin}")
         require_memory(
-            16 * nodes + 24 * arcs, f"{nodes:,} nodes and {arcs:,} arcs", "split the input"
+            24 * nodes + 24 * arcs, f"{nodes:,} nodes and {arcs:,} arcs in {origin}", "split the input"
         )
     return offsets_of(sizes)
 

@@ -28,11 +28,13 @@ def combine(sets: Sequence[GraphSet]) -> GraphSet:
     )
 
 
-def with_notes(graphs: GraphSet, *notes: str) -> GraphSet:
-    """Return the set with more notes on how it was read."""
-    if not notes:
+def with_notes(graphs: GraphSet, *notes: str, assumptions: Sequence[str] = ()) -> GraphSet:
+    """Return the set with more notes and assumptions on how it was read."""
+    if not notes and not assumptions:
         return graphs
-    return replace(graphs, source=replace(graphs.source, notes=(*graphs.source.notes, *notes)))
+    old = graphs.source
+    source = replace(old, notes=(*old.notes, *notes), assumptions=(*old.assumptions, *assumptions))
+    return replace(graphs, source=source)
 
 
 def symmetrize(graphs: GraphSet) -> GraphSet:

@@ -17,7 +17,10 @@ Names: TypeAlias = str | int | Sequence[str | int] | None
 
 @dataclass(frozen=True)
 class Options:
-    """The options of `tellapart.read` and `tellapart.as_graphs`, which describe them."""
+    """The options of `tellapart.read` and `tellapart.as_graphs`, which describe them.
+
+    ``has_targets`` says that targets are given apart from the data, so a reader guesses none.
+    """
 
     format: str | None = None
     features: Features = "all"
@@ -35,6 +38,7 @@ class Options:
     target_columns: tuple[Any, ...] = ()
     split_columns: tuple[Any, ...] = ()
     task: Level | None = None
+    has_targets: bool = False
 
     @property
     def edge_names(self) -> tuple[Any, ...]:

@@ -1,58 +1,205 @@
 """`read`: files as a `GraphSet`."""
 
+import importlib
+import os
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-import numpy as np
-
-from tellapart.graphs.annotations import Source, Targets
-from tellapart.graphs.building import from_edges
+from tellapart.graphs.annotations import Level
+from tellapart.graphs.building import Features
 from tellapart.graphs.generators import BUILT_IN
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import Field
-from tellapart.io.options import Options
+from tellapart.io.annotating import annotate_with
+from tellapart.io.combining import symmetrize
+from tellapart.io.guessing import guess_file, guess_folder, only_file
+from tellapart.io.options import Names, Options, as_names
+from tellapart.io.sources import File, Folder, PathLike, open_input
+from tellapart.runtime.errors import InputError, require_choice
+
+FORMATS = {
+    "tu": "tu",
+    "ogb": "ogb",
+    "geom-gcn": "geom_gcn",
+    "npz": "npz",
+    "gin": "gin",
+    "graph6": "graph6",
+    "sparse6": "graph6",
+    "digraph6": "graph6",
+    "edgelist": "edgelist",
+    "smiles": "smiles",
+    "graphml": "markup",
+    "gml": "markup",
+    "mtx": "mtx",
+    "dimacs": "dimacs",
+    "metis": "metis",
+    "npy": "npy",
+}
+"""Each format, and the module under ``formats`` that reads it."""
+
+_FOLDER_FORMATS = ("tu", "ogb", "geom-gcn", "npz")
+_TABLE_OPTIONS = ("columns", "header", "delimiter", "target_columns", "split_columns")
+_ATTRIBUTE_OPTIONS = ("edge_attr", "weight", "target_columns", "split_columns")
+_OWN_OPTIONS = {
+    "edgelist": {*_TABLE_OPTIONS, *_ATTRIBUTE_OPTIONS},
+    "smiles": {*_TABLE_OPTIONS},
+    "graphml": {*_ATTRIBUTE_OPTIONS, "node_attr"},
+    "gml": {*_ATTRIBUTE_OPTIONS, "node_attr"},
+}
 
 
-def read(path: Any, *, features: Any = "all", **options: Any) -> GraphSet:
-    """Read a built-in set, a TU folder or a graph6 file."""
-    return read_with(path, Options(features=features))
+def read(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    features: Features = "all",
+    node_attr: Names = None,
+    edge_attr: Names = None,
+    weight: str | int | None = None,
+    directed: bool | None = None,
+    multigraph: bool = False,
+    columns: Names = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    targets: Any = None,
+    split: Any = None,
+    task: Level | None = None,
+    target_columns: Names = None,
+    split_columns: Names = None,
+    id_column: Names = None,
+) -> GraphSet:
+    """Read graphs, with their ids and any targets and splits.
+
+    Nothing is dropped or guessed silently: ``source`` on the result lists what was used, ignored,
+    merged and assumed. Time and memory are linear in the size of the input.
+
+    Parameters
+    ----------
+    path
+        A file, which may be gzipped; a folder or zip archive; ``"-"`` for standard input; or the
+        name of a built-in set, such as ``"csl"``.
+    format
+        One of ``tu``, ``ogb``, ``geom-gcn``, ``gin``, ``graph6``, ``sparse6``, ``digraph6``,
+        ``edgelist``, ``smiles``, ``graphml``, ``gml``, ``mtx``, ``dimacs``, ``metis``, ``npz`` and
+        ``npy``. By default it is guessed from the name and the first lines.
+    features
+        ``"all"``; ``"labels"``, which leaves out real-valued attributes; or ``"none"``.
+    node_attr, edge_attr, weight
+        The attributes (GraphML, GML) or columns (edge lists) that are features, and the one that
+        holds weights. Columns go by name, or by number from 1.
+    directed
+        Whether a row of an edge list is one arc. By default it is an undirected edge, unless the
+        file says otherwise. ``False`` makes any graph undirected.
+    multigraph
+        Whether identical rows are parallel edges, rather than one edge.
+    columns
+        The two columns with the ends of the edges, or the one with SMILES.
+    header, delimiter, decimal
+        For tables, where the guess is wrong: whether the first row is a header; one character,
+        ``"tab"`` or ``"space"``; and ``"point"`` or ``"comma"``.
+    targets, split, task, target_columns, split_columns, id_column
+        As in `annotate`. Without ``targets`` or ``split``, the columns are those of ``path``.
+
+    Raises
+    ------
+    InputError
+        If a file is missing, damaged or ambiguous. The message names the file and the line.
+    LimitError
+        If a header or an archive promises more than the limits allow.
+
+    Examples
+    --------
+    >>> import tellapart as ta
+    >>> graphs = ta.read("csl")
+    >>> graphs, graphs.targets.level
+    (GraphSet(150 graphs, 6150 nodes, 12300 edges), 'graph')
+    """
+    options = Options(
+        format=format,
+        features=features,
+        node_attr=as_names(node_attr),
+        edge_attr=as_names(edge_attr),
+        weight=weight,
+        directed=directed,
+        multigraph=multigraph,
+        columns=as_names(columns),
+        header=header,
+        delimiter=delimiter,
+        decimal=decimal,
+        id_column=id_column,
+        target_columns=as_names(target_columns),
+        split_columns=as_names(split_columns),
+        task=task,
+    )
+    own = options
+    if targets is not None:
+        own = replace(own, target_columns=(), split_columns=(), has_targets=True)
+    if split is not None:
+        own = replace(own, split_columns=())
+    return annotate_with(read_with(path, own), targets, split, options)
 
 
-def read_with(path: Any, options: Options) -> GraphSet:
-    """Read with options that are already gathered."""
-    if path in BUILT_IN:
-        return BUILT_IN[path]()
-    path = Path(path)
-    if path.is_dir():
-
-        def load(part: str, dtype: Any = np.int64) -> Any:
-            file = path / f"{path.name}_{part}.txt"
-            return np.loadtxt(file, dtype, delimiter=",", ndmin=2) if file.exists() else None
-
-        def fields(item: str) -> list[Field]:
-            both = (f"{item}_labels", np.int64, False), (f"{item}_attributes", float, True)
-            return [Field(n, v, real) for n, t, real in both if (v := load(n, t)) is not None]
-
-        ends, labels = load("A") - 1, load("graph_labels")
-        return from_edges(
-            np.bincount(load("graph_indicator")[:, 0] - 1, minlength=len(labels)),
-            *ends.T,
-            node_fields=fields("node"),
-            edge_fields=fields("edge"),
-            features=options.features,
-            merge=True,
-            source=Source(path.name, "tu"),
-            graph_ids=np.arange(1, len(labels) + 1),
-            targets=Targets.numeric("graph", labels),
+def read_with(path: PathLike, options: Options) -> GraphSet:
+    """Read the data alone, with options that are already gathered."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"read takes a path, not a {type(path).__name__}: use as_graphs for objects"
         )
-    sizes, rows, start = [], [], 0
-    for line in path.read_bytes().removeprefix(b">>graph6<<").split():
-        digits = np.frombuffer(line, np.uint8) - 63
-        skip = 4 if digits[0] == 63 else 1
-        size = int(digits[0] if skip == 1 else digits[1:4] @ np.array([4096, 64, 1]))
-        bits = np.unpackbits(digits[skip:, None], axis=1)[:, 2:].ravel()[: size * (size - 1) // 2]
-        rows.append(np.array(np.tril_indices(size, -1))[::-1, bits > 0] + start)
-        sizes.append(size)
-        start += size
-    ends = np.concatenate(rows, axis=1)
-    return from_edges(sizes, *ends, undirected=True, source=Source(path.name, "graph6"))
+    require_choice("features", options.features, get_args(Features))
+    for name, choices in (
+        ("format", FORMATS),
+        ("decimal", ("point", "comma")),
+        ("task", get_args(Level)),
+    ):
+        if getattr(options, name) is not None:
+            require_choice(name, getattr(options, name), choices)
+    if isinstance(path, str) and path in BUILT_IN:
+        _refuse_unused(path, "built-in", options)
+        return BUILT_IN[path]()
+    with open_input(_data_set_of(path, options)) as found:
+        return read_opened(found, options)
+
+
+def read_opened(found: File | Folder, options: Options) -> GraphSet:
+    """Read what `open_input` gave."""
+    found, format = identify(found, options.format)
+    _refuse_unused(found.name, format, options)
+    reader = importlib.import_module(f"tellapart.io.formats.{FORMATS[format]}")
+    graphs: GraphSet = reader.read(found, replace(options, format=format))
+    return symmetrize(graphs) if options.directed is False else graphs
+
+
+def identify(found: File | Folder, format: str | None = None) -> tuple[File | Folder, str]:
+    """Return what holds the data, which may be the one file of a folder, and its format."""
+    if isinstance(found, Folder):
+        format = format or guess_folder(found)
+        if format in _FOLDER_FORMATS:
+            return found, format
+        found = only_file(found)
+    format = format or guess_file(found)
+    if format in _FOLDER_FORMATS or found.suffix in (".npz", ".zip"):
+        raise found.error(
+            "expected a folder or a zip archive: it may be damaged, or --format wrong"
+        )
+    return found, format
+
+
+def _data_set_of(path: PathLike, options: Options) -> PathLike:
+    """Return the folder, when given the edge file of a TU set, which is not one graph."""
+    name = os.fspath(path)
+    if name.endswith("_A.txt") and options.format in (None, "tu") and Path(name).is_file():
+        if Path(f"{name[:-6]}_graph_indicator.txt").is_file():
+            return Path(name).parent
+    return path
+
+
+def _refuse_unused(name: str, format: str, options: Options) -> None:
+    for option in ("node_attr", *_ATTRIBUTE_OPTIONS, *_TABLE_OPTIONS):
+        if getattr(options, option) not in (None, ()) and option not in _OWN_OPTIONS.get(
+            format, ()
+        ):
+            flag = option.replace("_columns", "_column").replace("_", "-")
+            raise InputError(
+                f"{name}: --{flag} does not apply to {format} data: leave it out, or check --format"
+            )

@@ -1,33 +1,362 @@
-"""Splits from masks."""
+"""Splits that are given apart from the graphs."""
 
+import json
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 
-from tellapart.graphs.annotations import PART_NAMES, Level, Split
+from tellapart.graphs.annotations import PART_NAMES, Level, Split, Targets
+from tellapart.graphs.graphset import GraphSet
+from tellapart.io.columns import Frame, as_array
+from tellapart.io.combining import with_notes
+from tellapart.io.ids import Keys
+from tellapart.io.labelling import moved, splits_of_columns, splits_of_folds
+from tellapart.io.listings import PAIR_LEVELS, Listing, listing_of, listing_of_file
+from tellapart.io.matching import count_items, known_ids, match_in_order
+from tellapart.io.names import part_name
+from tellapart.io.options import Options
+from tellapart.io.pairs import pair_keys, present_links
+from tellapart.io.part_files import read_part
+from tellapart.io.sources import File, Folder, open_input
+from tellapart.io.targets import link_targets, pair_listing
 from tellapart.runtime.arrays import Array
+from tellapart.runtime.errors import InputError
+
+_PART_WORD = re.compile("|".join(sorted(PART_NAMES, key=len, reverse=True)), re.IGNORECASE)
+_PART_CELL = re.compile(rb'[\s,;|]"?(train|test|val)\w*"?\s*[\r\n]', re.IGNORECASE)
+
+Folds = dict[str, list[Listing | Array]]
+"""For each part, its items in each fold: a list of ids, positions or pairs; or a mask."""
 
 
-def part_name(text: str) -> str | None:
-    """Return the usual part that a name such as ``val_mask`` or ``CSL_train.txt`` speaks of."""
-    parts = {PART_NAMES[w] for w in re.findall("[a-z]+", text.lower()) if w in PART_NAMES}
-    return parts.pop() if len(parts) == 1 else None
+def with_splits(graphs: GraphSet, data: Any, level: Level | None, options: Options) -> GraphSet:
+    """Return the set with these splits in the place of its own."""
+    reader = _Reader(graphs, level, options)
+    splits = reader.read(data)
+    if not splits:
+        raise InputError("split: it names no part: give train, valid or test items")
+    if len({split.name for split in splits}) < len(splits):
+        splits = [replace(split, name=f"split {index}") for index, split in enumerate(splits)]
+    splits = [reader.with_training_part(split) for split in splits]
+    graphs, assumptions = reader.graphs, tuple(dict.fromkeys(reader.assumptions))
+    if reader.level == "link" and graphs.targets is None:
+        graphs = replace(graphs, targets=present_links(graphs.edges))
+    return with_notes(replace(graphs, splits=tuple(splits)), assumptions=assumptions)
 
 
-def splits_of_masks(masks: Mapping[str, Array], level: Level) -> tuple[Split, ...]:
-    """Return one split for each column of the masks. A mask of one column serves them all."""
-    tables = {
-        part: mask.reshape(len(mask), -1)
-        for name, mask in masks.items()
-        if (part := part_name(name)) and mask.size
-    }
-    count = max((table.shape[1] for table in tables.values()), default=0)
-    return tuple(
-        Split(
-            "split" if count == 1 else f"split {fold}",
-            level,
-            {part: np.flatnonzero(t[:, fold % t.shape[1]]) for part, t in tables.items()},
+@dataclass
+class _Reader:
+    """Turns each form of a split into positions. It settles the level, and may list the links."""
+
+    graphs: GraphSet
+    known_level: Level | None
+    options: Options
+    assumptions: list[str] = field(default_factory=list)
+    lists_links: bool = False
+
+    @property
+    def level(self) -> Level:
+        return self.known_level or ("node" if len(self.graphs) == 1 else "graph")
+
+    def read(self, data: Any) -> list[Split]:
+        if isinstance(data, Split):
+            self.known_level = self.known_level or data.level
+            if data.level != self.level:
+                raise InputError(
+                    f"split: it divides {data.level}s, but the task is on {self.level}s"
+                )
+            return self._from_parts(data.parts, "split", data.name)
+        if isinstance(data, str | os.PathLike):
+            return self._from_paths([data])
+        if isinstance(data, Mapping) and all(map(_is_sized, data.values())):
+            return self._from_parts(data, "split")
+        if isinstance(data, list | tuple) and data:
+            if all(map(_is_path, data)) and not self._fits(len(data), data):
+                return self._from_paths(data)
+            if isinstance(data, tuple) and len(data) in (2, 3) and all(map(_is_index_array, data)):
+                names = ("train", "test") if len(data) == 2 else ("train", "valid", "test")
+                return self._from_parts(dict(zip(names, data, strict=True)), "split")
+            if all(isinstance(each, Mapping | Split) or _is_sized(each) for each in data):
+                return [split for each in data for split in self.read(each)]
+        elif hasattr(data, "__next__"):  # As scikit-learn's splitters give.
+            return self.read(list(data))
+        return self._from_listing(
+            listing_of(data, "split", self.graphs, self.known_level, self.options)
         )
-        for fold in range(count)
-    )
+
+    def with_training_part(self, split: Split) -> Split:
+        if (
+            "train" in split.parts
+            or "test" not in split.parts
+            or not split.parts.keys() <= {"valid", "test"}
+        ):
+            return split
+        self.assumptions.append(
+            "The split has no training part, so all other items were taken as one."
+        )
+        every = np.arange(count_items(self.graphs, split.level))
+        rest = np.setdiff1d(every, np.concatenate(list(split.parts.values())))
+        return replace(split, parts={"train": rest, **split.parts})
+
+    def _fits(self, length: int, names: Sequence[Any]) -> bool:
+        """Whether a list of texts holds part names, one an item, rather than paths."""
+        if not all(isinstance(name, str) for name in names):
+            return False
+        return any(name.lower() in PART_NAMES for name in names) or (
+            length == count_items(self.graphs, self.level) and len(set(names)) < length
+        )
+
+    def _from_listing(self, listing: Listing) -> list[Split]:
+        table = listing.table
+        self.known_level = self.known_level or (
+            "link" if len(listing.id_columns) == 2 else listing.level(self.graphs)
+        )
+        columns = table.part_columns(self.options.split_columns) or listing.rest
+        if not columns or (
+            listing.from_file
+            and not listing.id_columns
+            and len(table) != count_items(self.graphs, self.level)
+            and not table.part_columns(())
+        ):
+            raise table.error(
+                "it names no parts: add a column of them, or put train, valid or test in the file's name"
+            )
+        if len(listing.id_columns) == 2:
+            self._list_links([listing], columns)
+        (items, rows), assumptions = listing.match(self.graphs, self.level)
+        splits = splits_of_columns(table, columns, self.level)
+        if any(split.name.startswith("fold ") for split in splits):
+            self.assumptions.append(
+                "The split's numbers were taken as folds, each in turn the test part."
+            )
+        self.assumptions += assumptions
+        return [moved(split, items, rows, len(table)) for split in splits]
+
+    def _from_paths(self, paths: Sequence[Any]) -> list[Split]:
+        splits: list[Split] = []
+        groups: dict[tuple[str, str], Folds] = {}
+        for path in paths:
+            with open_input(path) as found:
+                if isinstance(found, Folder) and found.name.endswith(".npz"):
+                    splits += self._from_arrays(found)
+                    continue
+                files = [found] if isinstance(found, File) else list(found.files.values())
+                named = [file for file in files if _part_of(file)]
+                for file in named:
+                    place = PurePosixPath(file.name)
+                    key = str(place.parent), _PART_WORD.sub("", file.basename.split(".")[0])
+                    folds = groups.setdefault(key, {}).setdefault(_part_of(file) or "", [])
+                    folds += read_part(file, self.graphs, self.level, self.options)
+                for file in [] if named else files:
+                    if isinstance(found, File) or not file.basename.lower().startswith("readme"):
+                        splits += self._from_file(file)
+        if len(groups) > 1 and all(len(folds) == 1 for folds in groups.values()):
+            merged = {part: items for folds in groups.values() for part, items in folds.items()}
+            groups = {("", ""): merged} if len(merged) == len(groups) else groups
+        for folder, stem in sorted(groups, key=lambda key: (key[0], len(key[1]), key[1])):
+            name = stem.strip("_- ") or PurePosixPath(folder).name or "split"
+            splits += self._from_folds(groups[folder, stem], name)
+        return splits
+
+    def _from_file(self, file: File) -> list[Split]:
+        if file.suffix == ".npz":
+            return self._from_paths([file.name])
+        if file.suffix != ".json":
+            return self._from_listing(
+                listing_of_file(
+                    file, self.graphs, self.known_level, replace(self.options, target_columns=())
+                )
+            )
+        try:
+            content = json.loads(file.read())
+        except (ValueError, RecursionError) as error:
+            raise file.error(f"this is not JSON: {error}") from None
+        folds = content if isinstance(content, list) else [content]
+        if not all(
+            isinstance(fold, dict) and all(isinstance(v, list) for v in fold.values())
+            for fold in folds
+        ):
+            raise file.error(
+                'expected lists of items by part, as in {"train": [0, 1], "test": [2]}'
+            )
+        return [split for fold in folds for split in self._from_parts(fold, file.name)]
+
+    def _from_arrays(self, archive: Folder) -> list[Split]:
+        from tellapart.io.formats.npy import read_array
+
+        parts = {name: read_array(file) for name, file in archive.files.items() if part_name(name)}
+        return self._from_parts(parts, archive.name, PurePosixPath(archive.name).stem)
+
+    def _from_parts(
+        self, parts: Mapping[Any, Any], origin: str, name: str = "split"
+    ) -> list[Split]:
+        folds: Folds = {}
+        for key, items in parts.items():
+            folds.setdefault(part_name(key) or str(key), []).extend(
+                self._folds_of(items, f"{origin}[{key!r}]")
+            )
+        return self._from_folds(folds, name)
+
+    def _folds_of(self, items: Any, what: str) -> list[Listing | Array]:
+        items = list(items) if isinstance(items, set | range) else items
+        if (
+            isinstance(items, list | tuple)
+            and items
+            and self.level not in PAIR_LEVELS
+            and all(map(_is_index_array, items))
+        ):
+            return [fold for each in items for fold in self._folds_of(each, what)]
+        is_list = isinstance(items, list | tuple)
+        if (
+            is_list
+            and self.level not in PAIR_LEVELS
+            and not all(
+                np.isscalar(i) and not isinstance(i, str) or hasattr(i, "item") for i in items
+            )
+        ):
+            return [Listing(Frame(what, None, [list(items)]), (0,))]
+        array = as_array(items)
+        if (
+            array.dtype.kind in "biuf"
+            and array.size
+            and (axis := self._mask_axis(array)) is not None
+        ):
+            return list(np.moveaxis(array, axis, -1).reshape(-1, array.shape[axis]) != 0)
+        if array.dtype.kind == "b":
+            count = count_items(self.graphs, self.level)
+            raise InputError(
+                f"{what}: a mask of shape {array.shape} does not fit {count:,} {self.level}s"
+            )
+        if array.ndim == 2 and self.level in PAIR_LEVELS:
+            return [pair_listing(items, what)]
+        if array.ndim not in (1, 2):
+            raise InputError(f"{what}: expected positions, ids or a mask, not shape {array.shape}")
+        rows = array.reshape(1, -1) if array.ndim == 1 or array.shape[1] == 1 else array
+        return [Listing(Frame(what, None, [row]), (0,)) for row in rows]
+
+    def _mask_axis(self, array: Array) -> int | None:
+        if array.ndim > 2 or (
+            array.dtype.kind != "b" and (array.size < 3 or not np.isin(array, (0, 1)).all())
+        ):
+            return None
+        if array.dtype.kind != "b" and self.level in PAIR_LEVELS and array.ndim == 2:
+            return None
+        levels: tuple[Level, ...] = (
+            (self.level,) if self.known_level else (self.level, "node", "graph", "edge")
+        )
+        for level in levels:
+            for axis, length in enumerate(array.shape):
+                if match_in_order(self.graphs, level, length):
+                    self.known_level = level
+                    return axis
+        return None
+
+    def _from_folds(self, folds: Folds, name: str) -> list[Split]:
+        if len({len(each) for each in folds.values()} - {1}) > 1:
+            counts = ", ".join(f"{len(each)} for {part}" for part, each in folds.items())
+            raise InputError(f"split {name}: its parts differ in their number of folds ({counts})")
+        self.known_level = self.level
+        listings = [each for part in folds.values() for each in part if isinstance(each, Listing)]
+        self._list_links([each for each in listings if len(each.id_columns) == 2], [])
+        known = self._numbering([each for each in listings if len(each.id_columns) == 1])
+        positions = {
+            part: [self._positions(each, known) for each in lists] for part, lists in folds.items()
+        }
+        return list(splits_of_folds(positions, self.level, name))
+
+    def _positions(self, items: Listing | Array, known: GraphSet) -> Array:
+        if isinstance(items, Listing):
+            return np.unique(items.match(known, self.level)[0][0]).astype(np.int64)
+        match = match_in_order(self.graphs, self.level, len(items))
+        assert match is not None
+        return np.unique(match[0][items[match[1]]])
+
+    def _numbering(self, listings: list[Listing]) -> GraphSet:
+        """Return the set under the ids that lists of items use: its own, or positions."""
+        graphs, level = self.graphs, self.level
+        known, keys = known_ids(graphs, level), [each.keys() for each in listings]
+        if (
+            isinstance(known, int)
+            or not keys
+            or any(each.names is not None for each in keys)
+            or hasattr(graphs.source, "rejected")
+        ):
+            return graphs
+        numbers = Keys(np.concatenate([each.values for each in keys]))
+        as_ids, as_positions = numbers.among(known), numbers.among(len(known))
+        ids_fit, positions_fit = as_ids.min(initial=0) >= 0, as_positions.min(initial=0) >= 0
+        from_file = listings[0].from_file
+        if from_file and graphs.source.format == "edgelist":
+            return graphs
+        if not positions_fit or (ids_fit and (from_file or (as_ids == as_positions).all())):
+            if positions_fit and (as_ids != as_positions).any():
+                self.assumptions.append(
+                    f"The split's numbers were taken as {level} ids, not as positions from 0."
+                )
+            return graphs
+        if from_file or ids_fit:
+            self.assumptions.append(
+                f"The split's numbers were taken as positions from 0, not as {level} ids."
+            )
+        return replace(graphs, graph_ids=None, node_ids=None)
+
+    def _list_links(self, listings: list[Listing], parts: Sequence[int]) -> None:
+        """Where links have no targets yet, the pairs that the split lists are the links."""
+        if (
+            self.level != "link"
+            or not listings
+            or not (self.lists_links or self.graphs.targets is None)
+        ):
+            return
+        self.lists_links = True
+        every = [] if self.graphs.targets is None else [self.graphs.targets]
+        for listing in listings:
+            labels = [column for column in listing.rest if column not in parts][:1]
+            every.append(link_targets(self.graphs, listing, labels))
+        if any(targets.classes != (None,) for targets in every):
+            raise listings[0].table.error("the label of a link must be 0 or 1")
+        pairs = np.concatenate([targets.pairs for targets in every if targets.pairs is not None])
+        values = np.concatenate([targets.values for targets in every])
+        rows = np.sort(
+            np.unique(
+                np.column_stack(
+                    [pair_keys(self.graphs, pairs), np.nan_to_num(values, nan=-1).astype(np.int64)]
+                ),
+                axis=0,
+                return_index=True,
+            )[1]
+        )
+        self.graphs = replace(
+            self.graphs, targets=Targets("link", values, ("link",), (None,), pairs).take(rows)
+        )
+
+
+def _part_of(file: File) -> str | None:
+    """Return the part that a file is named for, unless its rows name parts themselves."""
+    part = part_name(file.basename)
+    if (
+        part is None
+        or file.suffix in (".npz", ".json")
+        or len(_PART_CELL.findall(file.head + b"\n")) > 1
+    ):
+        return None
+    return part
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _is_sized(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | range) or getattr(value, "ndim", 0) > 0
+
+
+def _is_index_array(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(item, int | np.integer) for item in value)
+    return getattr(value, "ndim", 0) == 1 and as_array(value).dtype.kind in "biu"

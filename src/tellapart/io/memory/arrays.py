@@ -11,8 +11,9 @@ from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
+from tellapart.io.columns import as_array
 from tellapart.io.combining import combine
-from tellapart.io.ids import number_nodes
+from tellapart.io.ids import keys_of, number_nodes
 from tellapart.io.memory import matrices
 from tellapart.io.memory.attributes import attribute_fields
 from tellapart.io.options import Options
@@ -43,15 +44,6 @@ def convert_rows(rows: list[Any], options: Options) -> GraphSet:
         return _from_columns([list(column) for column in zip(*rows, strict=True)], options)
     array = np.array(rows)
     return _from_array(array if array.dtype.kind in "biuf" else np.array(rows, object), options)
-
-
-def as_array(values: Any) -> Array:
-    """Return a dense tensor, a pandas column or a sequence as an array."""
-    if hasattr(values, "detach"):
-        values = values.to_dense() if "sparse" in str(values.layout) else values
-        is_numpy_type = not values.is_floating_point() or values.element_size() >= 4
-        values = (values if is_numpy_type else values.float()).numpy(force=True)
-    return np.asarray(values)
 
 
 def _from_array(array: Any, options: Options) -> GraphSet:
@@ -114,7 +106,7 @@ def _from_columns(columns: list[Any], options: Options) -> GraphSet:
     if size is None:
         if isinstance(tails, np.ndarray):
             notes.append("The ids are far apart, so only those that occur in an edge are nodes.")
-        ids, tails, heads = number_nodes(tails, heads)
+        ids, tails, heads = number_nodes(keys_of(tails, heads))
         size = len(ids)
     graphs = from_edges(
         [size],

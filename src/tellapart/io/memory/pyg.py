@@ -12,11 +12,11 @@ from tellapart.graphs.annotations import Level, Source, Split, Targets
 from tellapart.graphs.building import from_edges, input_rows
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
+from tellapart.io.columns import as_array
 from tellapart.io.combining import combine
-from tellapart.io.memory.arrays import as_array
+from tellapart.io.labelling import splits_of_masks
 from tellapart.io.memory.attributes import unknown_attribute
 from tellapart.io.options import Options
-from tellapart.io.splits import splits_of_masks
 from tellapart.runtime.arrays import Array, offsets_of
 from tellapart.runtime.errors import InputError
 

@@ -1,0 +1,150 @@
+"""A table of edges as one graph, whether it came from a file or from a data frame."""
+
+import ast
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tellapart.graphs.annotations import Source
+from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.labels import Field, Labels
+from tellapart.io.columns import Columns
+from tellapart.io.labelling import splits_of_columns, targets_of_columns
+from tellapart.io.memory.attributes import attribute
+from tellapart.io.names import LABEL_WORDS, TIME_WORDS, WEIGHT_WORDS, shown
+from tellapart.io.options import Options
+from tellapart.io.pairs import edges_as_links
+from tellapart.runtime.errors import InputError
+
+_LONGEST_DICTIONARY = 10_000
+
+
+@dataclass(frozen=True)
+class EdgeColumns:
+    """What the columns beside the ends give: arguments of `from_edges`."""
+
+    fields: list[Field]
+    annotations: dict[str, Any]
+    source: Source
+
+
+def end_columns(table: Columns, options: Options) -> list[int]:
+    """Return the columns with the tails and the heads."""
+    if options.columns:
+        ends = table.find_all(options.columns, "--columns")
+        if len(ends) != 2 or ends[0] == ends[1]:
+            raise table.error("--columns needs the two columns with the ends of the edges")
+        return ends
+    if table.width < 2:
+        raise table.error("expected two ids in each row: check --format and --delimiter", 0)
+    first = int(
+        table.width > 2 and table.index_columns()[:1] == [0] and 1 not in table.index_columns()
+    )
+    return table.named_ends() or [first, first + 1]
+
+
+def edge_columns(table: Columns, taken: list[int], options: Options, source: Source) -> EdgeColumns:
+    """Give each column that is not ``taken`` its role: weight, label, target, part or none."""
+    rest = [column for column in range(table.width) if column not in taken]
+    if len(rest) == 1 and len(table) and str(table.first(rest[0])).startswith("{"):
+        return EdgeColumns(_dictionary_fields(table, rest[0], options), {}, source)
+    targets, parts = _annotation_columns(table, rest, options)
+    numbering = [column for column in table.index_columns() if column in rest]
+    free = [column for column in rest if column not in (*targets, *parts, *numbering)]
+    chosen = table.find_all(options.edge_attr, "--edge-attr")
+    weight = None if options.weight is None else table.find(options.weight, "--weight")
+    if weight is None and chosen:
+        weight = next((column for column in chosen if table.name(column).lower() == "weight"), None)
+    elif weight is None:
+        timeless = [column for column in free if column not in table.named(TIME_WORDS)]
+        weight = next((column for column in table.named(WEIGHT_WORDS) if column in free), None)
+        if weight is None and timeless:
+            chosen = timeless[:1]
+            is_label = chosen[0] in table.named(LABEL_WORDS | {"type", "relation"})
+            weight = None if is_label or isinstance(table.values(chosen[0]), Labels) else chosen[0]
+    chosen = [
+        c for c in dict.fromkeys([*chosen, weight]) if c is not None and c not in (*targets, *parts)
+    ]
+    fields = [
+        _weight_field(table, c) if c == weight else options.field(table.name(c), table.values(c))
+        for c in chosen
+    ]
+    others = [column for column in rest if column not in (*chosen, *numbering)]
+    fields += [Field(table.name(c), table.values(c), ignored=True) for c in others]
+    annotations: dict[str, Any] = {"splits": splits_of_columns(table, parts, "edge")}
+    if targets:
+        annotations["targets"] = targets_of_columns(table, targets, "edge")
+    ignored = (
+        *source.ignored,
+        *(table.name(column) for column in numbering if column not in chosen),
+    )
+    return EdgeColumns(fields, annotations, replace(source, ignored=ignored))
+
+
+def for_task(graphs: GraphSet, options: Options) -> GraphSet:
+    """Return the graph, with a split of its edges turned into one of links if links are the task."""
+    return edges_as_links(graphs) if options.task == "link" and graphs.splits else graphs
+
+
+def _annotation_columns(
+    table: Columns, rest: list[int], options: Options
+) -> tuple[list[int], list[int]]:
+    targets = table.find_all(options.target_columns, "--target-column")
+    if targets and options.task not in (None, "edge"):
+        raise table.error(
+            f"a column of an edge list holds edge targets, not {options.task} targets: give "
+            "--task edge, or the targets in a file of their own with --targets"
+        )
+    parts = (
+        [c for c in table.part_columns(options.split_columns) if c in rest]
+        if rest or options.split_columns
+        else []
+    )
+    if not targets and options.task == "edge" and not options.has_targets:
+        features = table.find_all(options.edge_names, "--edge-attr")
+        free = [c for c in rest if c not in (*parts, *features, *table.index_columns())]
+        named = [column for column in table.named(LABEL_WORDS) if column in free]
+        free = [column for column in free if column not in table.named(WEIGHT_WORDS | TIME_WORDS)]
+        targets = named[:1] or (free if len(free) == 1 else [])
+        if not targets and free:
+            raise table.error("several columns could hold the edge targets: give --target-column")
+    return targets, parts
+
+
+def _weight_field(table: Columns, column: int) -> Field:
+    weights = table.numbers(column)
+    if weights.dtype.kind == "f" and (missing := np.isnan(weights)).any():
+        raise table.error(
+            f"the weight in {table.name(column)} is missing: the row may be cut short. "
+            "--edge-attr reads the column as a label instead",
+            int(missing.argmax()),
+        )
+    return Field(table.name(column) if table.names else "weight", weights, real=True, weight=True)
+
+
+def _dictionary_fields(table: Columns, column: int, options: Options) -> list[Field]:
+    """Read the attributes that networkx writes after each edge, such as ``{'weight': 2}``."""
+    written = Labels.of(table.values(column))
+    records = []
+    for code, text in enumerate(map(str, written.values())):
+        try:
+            record = ast.literal_eval(text) if len(text) < _LONGEST_DICTIONARY else None
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            row = int((written.codes == code).argmax())
+            raise table.error(f"expected a dictionary of plain values, not {shown(text)}", row)
+        records.append(record)
+    present = list(dict.fromkeys(name for record in records for name in record))
+    chosen = options.edge_names or [name for name in present if name == "weight"]
+    fields = []
+    try:
+        for name in dict.fromkeys([*chosen, *present]):
+            weight = name in chosen and options.is_weight(name)
+            values = attribute(records, name, "edge", 1 if weight else None)
+            field = options.field(name, [values[code] for code in written.codes.tolist()], weight)
+            fields.append(replace(field, ignored=name not in chosen))
+    except InputError as error:
+        raise table.error(str(error)) from None
+    return fields

@@ -1,0 +1,142 @@
+"""Columns and masks as `Targets` and `Split` values, one row an item."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tellapart.graphs.annotations import PART_NAMES, Level, Split, Targets
+from tellapart.graphs.labels import Labels
+from tellapart.io.columns import Columns, is_missing
+from tellapart.io.names import part_name, shown
+from tellapart.runtime.arrays import Array, Floats
+
+_MOST_PARTS = 100
+
+
+def targets_of_columns(table: Columns, columns: Sequence[int], level: Level) -> Targets:
+    """Return one task for each column. Text names classes, which are numbered in sorted order."""
+    tasks = [_task(table, column) for column in columns]
+    return Targets(
+        level,
+        np.stack([values for values, _ in tasks], axis=1),
+        tuple(
+            table.name(column) if table.names or len(columns) > 1 else "target"
+            for column in columns
+        ),
+        tuple(classes for _, classes in tasks),
+    )
+
+
+def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> tuple[Split, ...]:
+    """Return one split for each column of part names, and one for each fold of a numbered one."""
+    splits = []
+    for column in columns:
+        values = table.values(column)
+        labels, name = Labels.of(values), table.name(column) if table.names else "split"
+        distinct = labels.values()
+        if len(distinct) > _MOST_PARTS:
+            raise table.error(
+                f"{table.name(column)} has {len(distinct):,} different values, so it cannot name "
+                "parts: choose the column with --split-column"
+            )
+        codes: dict[str, list[int]] = {}
+        for code, value in enumerate(distinct):
+            if not is_missing(value):
+                text = f"{value:g}" if isinstance(value, float) else str(value).strip()
+                codes.setdefault(PART_NAMES.get(text.lower(), text), []).append(code)
+        parts = {
+            part: np.flatnonzero(np.isin(labels.codes, codes[part]))
+            for part in sorted(codes, key=_part_order)
+        }
+        if isinstance(values, Labels):
+            splits.append(Split(name, level, parts))
+        elif (
+            table.names and (part := part_name(name)) and set(codes) <= {"0", "1", "False", "True"}
+        ):
+            splits.append(Split("", level, {part: np.flatnonzero(values == 1)}))
+        else:
+            every = np.flatnonzero(values == values)
+            splits += [
+                Split(f"fold {fold}", level, {"train": np.setdiff1d(every, rows), "test": rows})
+                for fold, rows in parts.items()
+            ]
+    masks = {part: rows for split in splits if not split.name for part, rows in split.parts.items()}
+    return (
+        *(split for split in splits if split.name),
+        *([Split("split", level, masks)] if masks else []),
+    )
+
+
+def splits_of_masks(masks: Mapping[str, Array], level: Level) -> tuple[Split, ...]:
+    """Return one split for each column of the masks. A mask of one column serves them all."""
+    folds = {
+        part: [np.flatnonzero(column) for column in mask.reshape(len(mask), -1).T]
+        for name, mask in masks.items()
+        if (part := part_name(name)) and mask.size
+    }
+    return splits_of_folds(folds, level)
+
+
+def splits_of_folds(
+    folds: Mapping[str, Sequence[Array]], level: Level, name: str = "split"
+) -> tuple[Split, ...]:
+    """Return splits from the items of each part in each fold. A part given once serves all."""
+    count = max(map(len, folds.values()), default=0)
+    order = sorted(folds, key=_part_order)
+    return tuple(
+        Split(
+            name if count == 1 else f"{name} {fold}",
+            level,
+            {part: folds[part][fold % len(folds[part])] for part in order},
+        )
+        for fold in range(count)
+    )
+
+
+def moved(split: Split, items: Array, rows: Array, length: int) -> Split:
+    """Return a split of ``length`` rows as one of items, where ``rows[k]`` lists ``items[k]``."""
+    parts = {}
+    for name, part in split.parts.items():
+        inside = np.zeros(length, np.bool_)
+        inside[part] = True
+        parts[name] = np.unique(items[inside[rows]]).astype(np.int64)
+    return replace(split, parts=parts)
+
+
+def _part_order(part: str) -> tuple[int, int, str]:
+    usual = ("train", "valid", "test")
+    return usual.index(part) if part in usual else len(usual), len(part), part
+
+
+def _task(table: Columns, column: int) -> tuple[Floats, tuple[str, ...] | None]:
+    values = table.values(column)
+    if not isinstance(values, Labels):
+        if (infinite := np.isinf(values)).any():
+            raise table.error(
+                "a target is infinite: leave it empty if it is missing", int(infinite.argmax())
+            )
+        if (
+            values.dtype.kind == "f"
+            or int(np.abs(values.astype(np.float64)).max(initial=0)) < 2**53
+        ):
+            return values.astype(np.float64), None
+        values = Labels.of(values)
+    texts = [None if is_missing(value) else str(value) for value in values.values()]
+    classes = sorted({text for text in texts if text is not None})
+    measured = [
+        text
+        for text in classes
+        if text.lstrip("-").replace(",", ".").replace(".", "", 1).isdecimal()
+    ]
+    if len(measured) > max(len(classes) / 2, 2) and not all(
+        text.lstrip("-").isdecimal() for text in measured
+    ):
+        stray = min(set(classes) - set(measured), default=None)
+        if stray is not None:
+            row = int((values.codes == texts.index(stray)).argmax())
+            raise table.error(f"expected a number, as in the other rows, not {shown(stray)}", row)
+    numbers = {text: float(number) for number, text in enumerate(classes)}
+    return np.array([numbers.get(text or "", np.nan) for text in texts])[values.codes], tuple(
+        classes
+    )

@@ -1,0 +1,48 @@
+"""What people call their columns, their parts and their missing values."""
+
+import re
+
+from tellapart.graphs.annotations import PART_NAMES
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?"})
+
+END_WORDS = (
+    ({"head", "subject"}, {"tail", "object"}),
+    (
+        {"source", "src", "from", "start", "origin", "tail", "u", "parent"},
+        {"target", "dst", "dest", "destination", "to", "end", "head", "v", "child"},
+    ),
+)
+"""Words for the two ends of an edge. Knowledge graphs run from head to tail."""
+
+INDEX_WORDS = frozenset({"id", "ids", "idx", "index", "row", "unnamed"})
+ID_WORDS = INDEX_WORDS | {"node", "vertex", "graph", "name", "cid"}
+LABEL_WORDS = frozenset({"label", "labels", "class", "target", "y", "category"})
+WEIGHT_WORDS = frozenset({"weight", "weights", "w"})
+TIME_WORDS = frozenset({"time", "timestamp", "ts", "date", "year"})
+SPLIT_WORDS = frozenset({"split", "part", "partition", "subset", "set", "fold"})
+HEADER_WORDS = ID_WORDS.union(
+    *END_WORDS[0], *END_WORDS[1], LABEL_WORDS, WEIGHT_WORDS, SPLIT_WORDS, {"smiles"}
+)
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
+
+
+def words(name: object) -> list[str]:
+    """Return the words of a name, in lower case.
+
+    >>> words("FromNodeId"), words("CSL_train.txt")
+    (['from', 'node', 'id'], ['csl', 'train', 'txt'])
+    """
+    return [word.lower() for word in _WORD.findall(str(name))]
+
+
+def part_name(name: object) -> str | None:
+    """Return the one usual part that a name such as ``val_mask`` or ``CSL_train.txt`` speaks of."""
+    parts = {PART_NAMES[word] for word in words(name) if word in PART_NAMES}
+    return parts.pop() if len(parts) == 1 else None
+
+
+def shown(value: object) -> str:
+    """Return a cell or an id for a message: quoted if it is text, and cut if it is long."""
+    return repr(f"{value[:37]}..." if isinstance(value, str) and len(value) > 40 else value)

@@ -1,0 +1,139 @@
+"""Targets that are given apart from the graphs."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tellapart.graphs.annotations import Level, Split, Targets
+from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.labels import Labels
+from tellapart.io.columns import Frame, as_array
+from tellapart.io.combining import with_notes
+from tellapart.io.labelling import moved, splits_of_columns, targets_of_columns
+from tellapart.io.listings import Listing, listing_of
+from tellapart.io.matching import add_listed_nodes, count_items, find_items, known_ids
+from tellapart.io.names import ID_WORDS, LABEL_WORDS
+from tellapart.io.options import Options
+from tellapart.io.pairs import present_links
+from tellapart.runtime.arrays import Array
+from tellapart.runtime.errors import InputError
+
+
+def with_targets(
+    graphs: GraphSet, data: Any, options: Options
+) -> tuple[GraphSet, tuple[Split, ...]]:
+    """Return the set with these targets, and any splits that stand in columns beside them."""
+    if isinstance(data, Targets):
+        count = len(data.pairs) if data.pairs is not None else count_items(graphs, data.level)
+        if len(data.values) != count:
+            raise InputError(
+                f"targets: it has {len(data.values):,} rows for {count:,} {data.level}s"
+            )
+        return replace(graphs, targets=data), ()
+    if (
+        options.task == "link"
+        and not isinstance(data, str | os.PathLike | dict)
+        and not hasattr(data, "to_numpy")
+    ):
+        listing = pair_listing(data, "targets")
+    else:
+        listing = listing_of(data, "targets", graphs, options.task, options)
+    table, level = listing.table, options.task or listing.level(graphs)
+    parts = table.part_columns(options.split_columns) if listing.from_file or table.names else []
+    columns = _target_columns(listing, parts, options)
+    splits = splits_of_columns(table, parts, level)
+    if level == "link":
+        return replace(graphs, targets=link_targets(graphs, listing, columns)), splits
+    if not columns:
+        raise table.error("it holds ids but no targets: add a column of targets")
+    if level == "node" and len(listing.id_columns) == 1:
+        graphs = add_listed_nodes(graphs, listing.keys())
+    (items, rows), assumptions = listing.match(graphs, level)
+    targets = _placed(
+        listing, targets_of_columns(table, columns, level), items, rows, count_items(graphs, level)
+    )
+    covered = np.zeros(len(targets.values), np.bool_)
+    covered[items] = True
+    notes = [f"{absent:,} {level}s have no target."] if (absent := int((~covered).sum())) else []
+    graphs = with_notes(replace(graphs, targets=targets), *notes, assumptions=assumptions)
+    return graphs, tuple(moved(split, items, rows, len(table)) for split in splits)
+
+
+def pair_listing(data: Any, what: str) -> Listing:
+    """Return pairs in rows, with or without a label; in two rows, as PyG has them; or (pairs, labels)."""
+    if isinstance(data, tuple) and len(data) == 2 and np.ndim(data[0]) == 2:
+        pairs, labels = pair_listing(data[0], what).table, as_array(data[1]).reshape(-1)
+        assert isinstance(pairs, Frame)
+        if len(labels) != len(pairs):
+            raise InputError(f"{what}: it has {len(labels):,} labels for {len(pairs):,} pairs")
+        return Listing(replace(pairs, arrays=[*pairs.arrays[:2], labels]), (0, 1))
+    is_list = isinstance(data, list | tuple)
+    array = np.array(data, object) if is_list else as_array(data)
+    if (
+        array.ndim == 2
+        and len(array) == 2
+        and (array.shape[1] not in (2, 3) or hasattr(data, "detach"))
+    ):
+        array = array.T
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise InputError(
+            f"{what}: links are rows (u, v) or (u, v, label), not an array of shape {array.shape}"
+        )
+    return Listing(Frame(what, None, list(array.T)), (0, 1))
+
+
+def link_targets(graphs: GraphSet, listing: Listing, columns: list[int]) -> Targets:
+    """Return the listed pairs with their labels, which are all 1 if there is no column."""
+    table = listing.table
+    if len(listing.id_columns) != 2:
+        raise table.error("a link needs two columns of node ids: choose them with --id-column")
+    keys = listing.keys()
+    if (
+        not listing.from_file
+        and keys.names is None
+        and keys.among(known_ids(graphs, "node")).min(initial=0) < 0
+    ):
+        if keys.among(graphs.num_nodes).min(initial=0) >= 0 and graphs.source.format != "edgelist":
+            graphs = replace(
+                graphs, node_ids=None
+            )  # They cannot be ids, and they can be positions.
+    pairs = find_items(graphs, "node", keys, table.error)
+    if not columns:
+        return present_links(pairs)
+    targets = targets_of_columns(table, columns, "link")
+    return replace(targets, pairs=pairs.astype(np.int64))
+
+
+def _target_columns(listing: Listing, parts: list[int], options: Options) -> list[int]:
+    table = listing.table
+    if options.target_columns:
+        return table.find_all(options.target_columns, "--target-column")
+    rest = [column for column in listing.rest if column not in parts]
+    if len(rest) <= 1:
+        return rest
+    if named := [column for column in table.named(LABEL_WORDS) if column in rest]:
+        return named
+    rest = [column for column in rest if column not in table.named(ID_WORDS)] or rest
+    kinds = {isinstance(table.values(column), Labels) for column in rest}
+    if listing.from_file and table.names is None and (len(kinds) > 1 or kinds == {True}):
+        raise table.error(
+            f"it has {len(rest)} columns beside the ids: choose the targets with --target-column", 0
+        )
+    return rest
+
+
+def _placed(listing: Listing, targets: Targets, items: Array, rows: Array, count: int) -> Targets:
+    """Return the targets of rows as those of items. Rows about one item must agree."""
+    values, given = np.full((count, targets.values.shape[1]), np.nan), targets.values[rows]
+    values[items[::-1]] = given[::-1]
+    agree = ((values[items] == given) | (np.isnan(values[items]) & np.isnan(given))).all(axis=1)
+    if not agree.all():
+        level: Level = targets.level
+        raise listing.table.error(
+            f"an earlier row gives this {level} another target: give each {level} one row, with one "
+            "column a task, or check --id-column",
+            int(rows[~agree].min()),
+        )
+    return replace(targets, values=values)

@@ -1,0 +1,1 @@
+"""Delimited text: the one scanner, and the tables that it gives."""
