@@ -1,7 +1,9 @@
 """Steps that apply to a finished `GraphSet`, whatever it was made from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +28,19 @@ def combine(sets: Sequence[GraphSet]) -> GraphSet:
         splits=_shared_splits(sets),
         source=Source(sources[0].name, sources[0].format, **lists),
     )
+
+
+def from_runs(
+    items: Iterable[Any], kind: Callable[[Any], object], convert: Callable[[list[Any]], GraphSet]
+) -> GraphSet:
+    """Convert each run of items of one kind in a single step, and combine the results."""
+    return combine([convert(list(run)) for _, run in groupby(items, kind)])
+
+
+def with_one_way_noted(graphs: GraphSet) -> GraphSet:
+    """Return the set with the assumption that rows are arcs, if that makes it directed."""
+    assumption = "Each edge was taken as one arc (directed=False makes it two-way)."
+    return with_notes(graphs, assumptions=[assumption]) if graphs.directed else graphs
 
 
 def with_notes(graphs: GraphSet, *notes: str, assumptions: Sequence[str] = ()) -> GraphSet:

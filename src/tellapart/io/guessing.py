@@ -12,6 +12,9 @@ _SUFFIXES = {
     "smiles": (".smi", ".smiles"),
     "graphml": (".graphml",),
     "gml": (".gml",),
+    "mtx": (".mtx",),
+    "npy": (".npy",),
+    "dimacs": (".col", ".clq", ".gr", ".dimacs"),
     "metis": (".graph", ".metis"),
     "edgelist": (".edgelist", ".edges"),
 }
@@ -20,13 +23,12 @@ _STARTS = {
     "mtx": rb"(?i)\s*%%MatrixMarket",
     "graphml": rb"\s*<(\?xml|graphml|!)",
     "graph6": rb"\s*>>(graph|sparse|digraph)6<<",
-    "dimacs": rb"(c([ \t][^\r\n]*+)?[\r\n]|\s)*+p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+",
-    "gml": rb"((Creator|Version|#)[^\r\n]*+|\s)*+graph\s*\[",
 }
+_PREAMBLE = re.compile(rb"c\b|Creator|Version|#|\s*$")
 _GRAPH6 = re.compile(rb"([:&+]?)([?-~]+)")
 _SMILES_HEADER = re.compile(rb"(?i)smiles")
 _SMILES = re.compile(
-    rb"(Cl|Br|[BCNOPSFI]|\[[\w@+:-]{1,12}\])(Cl|Br|[BCNOPSFIbcnops*=#$:/\\.()%\d-]|\[[\w@+:*-]{1,12}\])*+|[cnos]\d[\w=#$:/\\.()%@+\[\]-]{4,}+"
+    rb"(Cl|Br|[BCNOPSFI]|\[[\w@+:-]{1,12}\])(Cl|Br|[BCNOPSFIbcnops*=#$:/\\.()%\d-]|\[[\w@+:*-]{1,12}\])*|[cnos]\d[\w=#$:/\\.()%@+\[\]-]{4,}"
 )
 _UNSAFE = (".pt", ".pth", ".pkl", ".pickle", ".gpickle")
 _MARKERS = {"_A.txt": "tu", "num-node-list.csv": "ogb", "out1_graph_edges.txt": "geom-gcn"}
@@ -67,9 +69,14 @@ def guess_file(file: File) -> str:
         raise file.error(
             "pickled files can run code, so they are never read: load it yourself, and pass the graphs to tellapart in Python"
         )
-    for format, start in _STARTS.items():
-        if re.match(start, file.head):
+    for format, pattern in _STARTS.items():
+        if re.match(pattern, file.head):
             return format
+    start = next((line for line in file.head.splitlines() if not _PREAMBLE.match(line)), b"")
+    if re.match(rb"p\s+[a-z]+\s+\d+\s+\d+", start):
+        return "dimacs"
+    if re.match(rb"\s*graph\s*(\[|$)", start):
+        return "gml"
     for format, suffixes in _SUFFIXES.items():
         if file.suffix in suffixes:
             return format

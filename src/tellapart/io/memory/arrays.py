@@ -12,7 +12,7 @@ from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.io.columns import as_array
-from tellapart.io.combining import combine
+from tellapart.io.combining import combine, with_one_way_noted
 from tellapart.io.ids import keys_of, number_nodes
 from tellapart.io.memory import matrices
 from tellapart.io.memory.attributes import attribute_fields
@@ -21,7 +21,6 @@ from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError, require_choice, require_count
 
 _LAYOUTS = ("matrix", "edges", "edge-index")
-_ONE_WAY = "Each edge was taken as one arc (directed=False makes it two-way)."
 
 
 def convert(arrays: Sequence[Any], options: Options) -> GraphSet:
@@ -117,9 +116,7 @@ def _from_columns(columns: list[Any], options: Options) -> GraphSet:
         source=Source("edges", "edge array", notes=tuple(notes)),
         node_ids=ids,
     )
-    if graphs.directed and options.directed is None:
-        return replace(graphs, source=replace(graphs.source, assumptions=(_ONE_WAY,)))
-    return graphs
+    return graphs if options.directed is not None else with_one_way_noted(graphs)
 
 
 def _whole(ends: Any) -> Any:

@@ -82,6 +82,13 @@ class Cells:
             return b""
         return self.spill[positions_of(self._starts, references - TEXT)].tobytes()
 
+    def letters(self, values: Array) -> Array:
+        """Return each cell that is one letter as that letter, and the others as ``b""``."""
+        numbers = np.where(is_text(values), values - np.int64(TEXT), 0)
+        starts = self._starts[numbers]
+        letters: Array = self.spill[starts] * (self._starts[numbers + 1] - starts == 2)
+        return letters.view("S1")
+
     def rows(self, count: int) -> list[list[str]]:
         """Return the first lines that have cells, as they were written."""
         widths = self.widths[: 64 * count + 4096]
@@ -106,9 +113,9 @@ def ranges_of(starts: Array, sizes: Array) -> Array:
     return shifts + np.arange(len(shifts), dtype=np.int32)
 
 
-def scan(file: File, delimiter: str, comments: str = "#%") -> Cells:
+def scan(file: File, delimiter: str, comments: str = "#%", first_line: int = 1) -> Cells:
     """Cut a whole file into cells."""
-    return _scan(file, file.blocks(), delimiter, comments)
+    return _scan(file, file.blocks(), delimiter, comments, first_line)
 
 
 def scan_head(file: File, delimiter: str) -> Cells | None:
@@ -127,14 +134,16 @@ def require_text(file: File) -> None:
         raise _not_text(file, None)
 
 
-def _scan(file: File, blocks: Iterable[bytes], delimiter: str, comments: str) -> Cells:
+def _scan(
+    file: File, blocks: Iterable[bytes], delimiter: str, comments: str, line: int = 1
+) -> Cells:
     roles = _roles(delimiter, comments)
     values, widths, spills = (
         [np.empty(0, np.int32)],
         [np.empty(0, np.int8)],
         [np.zeros(1, np.uint8)],
     )
-    texts, line, size, unfinished = 1, 1, 0, b""
+    texts, size, unfinished = 1, 0, b""
     cells, counts, spill = np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.uint8)
     for block in blocks:
         block = unfinished + _checked(file, block, line)

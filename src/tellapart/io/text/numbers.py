@@ -79,7 +79,7 @@ def numbers_at(cells: Cells, places: Array) -> Array:
 
 def read_matrix(file: File, whole: bool = False, width: int | None = None) -> tuple[Array, Cells]:
     """Read a file with the same count of numbers on each line, as TU and OGB write them."""
-    first = file.head_lines.split(b"\n", 1)[0]
+    first = file.head_lines.lstrip().split(b"\n", 1)[0]
     cells = scan(file, "," if b"," in first else ANY if whole else BLANKS)
     widths = cells.widths if cells.widths.min(initial=1) > 0 else cells.widths[cells.widths > 0]
     width = width or (int(widths[0]) if len(widths) else 1)

@@ -38,6 +38,8 @@ class Table(Columns):
     skipped, kept
         The data rows are the lines with cells after the first ``skipped``; or, if some were empty,
         those at the positions ``kept``.
+    places
+        Where empty columns were left out: the place in the file of each column.
     """
 
     cells: Cells
@@ -47,6 +49,7 @@ class Table(Columns):
     decimal: str | None
     skipped: int
     kept: Array | None = None
+    places: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.grid)
@@ -129,11 +132,13 @@ def read_table(
     options: Options,
     recognize: layout.Recognizer | None = None,
     lone_is_header: bool = False,
+    ragged: bool = False,
 ) -> Table:
     """Read a table whose delimiter, title and header are not known beforehand.
 
     Where a first row may be a header or data, that is an error, unless ``lone_is_header``: the
-    caller will notice a lost row, and the user has no option for this file.
+    caller will notice a lost row, and the user has no option for this file. With ``ragged``,
+    rows may have any width, as where a name of several words ends each.
     """
     require_text(file)
     delimiter = layout.choose_delimiter(file, options.delimiter)
@@ -141,6 +146,8 @@ def read_table(
     widths, values, kept = _filled_rows(cells)
     if not len(widths):
         raise file.error("the file holds no rows of data")
+    if ragged and widths.min() < widths.max():
+        widths, values = _cut_or_padded(widths, values, min(int(widths.max()), 2))
     rows = _first_rows(cells, values, widths)
     width = layout.usual_width(rows)
     longest = max(len(row) for row in rows[len(rows) // 2 :])
@@ -196,6 +203,13 @@ def _filled_rows(cells: Cells) -> tuple[Array, Array, Array | None]:
         if blank.any():
             return widths[~blank], values[~blank.repeat(widths)], np.flatnonzero(~blank)
     return widths, values, None
+
+
+def _cut_or_padded(widths: Array, values: Array, width: int) -> tuple[Array, Array]:
+    columns = np.arange(width)
+    places = ((widths.cumsum() - widths)[:, None] + columns).clip(max=len(values) - 1)
+    grid = np.where(columns < widths[:, None], values[places], np.int64(EMPTY))
+    return np.full(len(widths), width), grid.reshape(-1)
 
 
 def _first_rows(cells: Cells, values: Array, widths: Array) -> list[layout.Row]:
@@ -312,4 +326,10 @@ def _without_empty_columns(table: Table) -> Table:
         return table
     keep = (table.grid != EMPTY).any(axis=0) | np.array([bool(n) for n in table.names or [""]])
     names = table.names and tuple(name for name, k in zip(table.names, keep, strict=True) if k)
-    return table if keep.all() else replace(table, grid=table.grid[:, keep], names=names)
+    return (
+        table
+        if keep.all()
+        else replace(
+            table, grid=table.grid[:, keep], names=names, places=tuple(keep.nonzero()[0].tolist())
+        )
+    )

@@ -1,0 +1,197 @@
+"""Lists and tables of SMILES, through RDKit. A molecule's id is its row, counted from 0."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tellapart.graphs.annotations import Source
+from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.labels import Labels
+from tellapart.io.guessing import is_smiles
+from tellapart.io.labelling import splits_of_columns, targets_of_columns
+from tellapart.io.matching import PartialSource
+from tellapart.io.memory.rdkit import from_molecules
+from tellapart.io.names import ID_WORDS, LABEL_WORDS, words
+from tellapart.io.options import Options
+from tellapart.io.sources import File, bytes_file
+from tellapart.io.text.cells import BLANKS, EMPTY, scan
+from tellapart.io.text.layout import Row, choose_delimiter
+from tellapart.io.text.table import Table, read_table
+from tellapart.runtime.arrays import Integers
+from tellapart.runtime.errors import import_extra
+from tellapart.runtime.progress import Progress
+
+MAX_SMILES_LENGTH = 10_000
+"""Longer SMILES are rejected: RDKit's ring perception can take minutes on them."""
+
+_LISTED_REJECTS = 50
+
+
+def read(file: File, options: Options) -> GraphSet:
+    """Read molecules, with the targets and splits in other columns."""
+    table, column = _read_table(file, options)
+    parts = table.part_columns(options.split_columns)
+    tasks = _target_columns(table, [column, *parts], options)
+    targets = targets_of_columns(table, tasks, "graph") if tasks else None
+    splits = splits_of_columns(table, parts, "graph")
+    ids = _ids(table, options)
+    graphs, kept = _parse(table.texts(column), options, file.basename)
+    if not len(kept):
+        raise table.error(f"RDKit rejects every SMILES in {table.name(column)}: check --columns", 0)
+    rejected = np.delete(np.arange(len(table)), kept).tolist()
+    others = [c for c in range(table.width) if c not in (column, *parts, *tasks)]
+    notes = _rejection_notes(
+        [f"row {row} (line {table.line(row)})" for row in rejected[:_LISTED_REJECTS]], len(rejected)
+    )
+    if others and not tasks and not options.has_targets and table.names:
+        notes += ("No column was taken as the target (--target-column chooses one).",)
+    source = PartialSource(
+        file.basename,
+        "smiles",
+        graphs.source.used,
+        (*graphs.source.ignored, *map(table.name, others)),
+        notes,
+        rejected=tuple(rejected),
+        rejected_ids=tuple(rejected if ids is None else [ids[row] for row in rejected]),
+    )
+    return replace(
+        graphs,
+        source=source,
+        graph_ids=(kept if rejected else None)
+        if ids is None
+        else [ids[row] for row in kept.tolist()],
+        targets=targets and targets.take(kept),
+        splits=tuple(split.take(kept) for split in splits),
+    )
+
+
+@dataclass(frozen=True)
+class LineParser:
+    """Parses blocks of whole lines of one file. The first ``header_lines`` give no molecule."""
+
+    name: str
+    delimiter: str
+    column: int
+    header_lines: int
+    options: Options
+
+    def __call__(self, block: bytes, first_line: int = 1) -> tuple[GraphSet, Integers]:
+        """Return the molecules and the line of each. ``source.notes`` lists the rejected lines."""
+        cells = scan(bytes_file(self.name, block), self.delimiter, first_line=first_line)
+        widths = cells.widths[cells.widths > 0].astype(np.int64)
+        starts, lines = widths.cumsum() - widths, cells.lines + (first_line - 1)
+        filled = np.logical_or.reduceat(cells.values != np.int64(EMPTY), starts)
+        rows = np.flatnonzero(filled & (lines > self.header_lines))
+        found = cells.values[starts[rows] + np.minimum(self.column, widths[rows] - 1)]
+        texts = cells.texts(np.where(widths[rows] > self.column, found, np.int64(EMPTY)))
+        graphs, kept = _parse(texts, self.options, self.name)
+        rejected = np.delete(lines[rows], kept).tolist()
+        notes = _rejection_notes([f"line {line}" for line in rejected], len(rejected))
+        return replace(graphs, source=replace(graphs.source, notes=notes)), lines[rows][kept]
+
+
+def line_parser(file: File, options: Options) -> LineParser:
+    """Learn a file's layout from its first lines, which a pipe can still give afterwards."""
+    head = bytes_file(file.name, file.head_lines)
+    table, column = _read_table(head, options)
+    delimiter = choose_delimiter(head, options.delimiter)
+    return LineParser(
+        file.name,
+        delimiter,
+        table.places[column] if table.places else column,
+        table.line(0) - 1,
+        options,
+    )
+
+
+def _read_table(file: File, options: Options) -> tuple[Table, int]:
+    def recognize(row: Row) -> bool | None:
+        return None if len(row) > 1 and not _has_smiles(row) else not _names_smiles(row[0])
+
+    is_blank = choose_delimiter(file, options.delimiter) == BLANKS
+    table = read_table(file, options, recognize, lone_is_header=True, ragged=is_blank)
+    if options.columns:
+        chosen = table.find_all(options.columns, "--columns")
+        if len(chosen) != 1:
+            raise table.error("--columns needs the one column with SMILES")
+        return table, chosen[0]
+    named = [column for column in range(table.width) if "smiles" in table.name(column).lower()]
+    if len(named) > 1:
+        named = [column for column in named if table.name(column).lower() == "smiles"] or named
+    if len(named) > 1:
+        raise table.error("several columns hold SMILES: choose one with --columns")
+    if named:
+        return table, named[0]
+    counts = [
+        sum(is_smiles(text.encode()) for text in table.texts(c, slice(20)))
+        for c in range(min(table.width, 40))
+    ]
+    return table, counts.index(max(counts))
+
+
+def _has_smiles(row: Row) -> bool:
+    return any(is_smiles(cell.encode()) for cell in row)
+
+
+def _names_smiles(cell: str) -> bool:
+    return "smiles" in cell.lower() or cell.lower() in ("mol", "molecule", "structure")
+
+
+def _ids(table: Table, options: Options) -> list[Any] | None:
+    """Return the chosen id column. With targets apart, the choice may concern only their table."""
+    choice = options.id_column
+    if choice is None or (options.has_targets and choice not in (table.names or ())):
+        return None
+    keys = table.ids(table.find(choice, "--id-column"))
+    return [keys.at(row) for row in range(len(keys))]
+
+
+def _target_columns(table: Table, taken: list[int], options: Options) -> list[int]:
+    """Return the chosen columns, or else those named as labels, or else the only likely numbers."""
+    if options.target_columns or options.has_targets or table.names is None:
+        return table.find_all(options.target_columns, "--target-column")
+    free = [
+        c
+        for c in range(table.width)
+        if c not in (*taken, *table.named(ID_WORDS | {"num"}), *table.index_columns())
+    ]
+    if named := [
+        c for c in free if len(name := words(table.name(c))) == 1 and name[0] in LABEL_WORDS
+    ]:
+        return named
+    numeric = {c: values for c in free if not isinstance(values := table.values(c), Labels)}
+    binary = all(
+        ((values == 0) | (values == 1) | (values != values)).all() for values in numeric.values()
+    )
+    return list(numeric) if binary or len(numeric) == 1 else []
+
+
+def _parse(texts: Sequence[str], options: Options, name: str) -> tuple[GraphSet, Integers]:
+    """Return the molecules that RDKit accepts, and their positions among the texts."""
+    parse = import_extra("rdkit.Chem", "chem").MolFromSmiles
+    kept = np.zeros(len(texts), np.bool_)
+
+    def molecules(progress: Progress) -> Iterator[Any]:
+        for row, text in enumerate(texts):
+            progress.advance()
+            # RDKit stops at a letter that it does not know, and would return half a molecule.
+            usable = 0 < len(text) <= MAX_SMILES_LENGTH and text.isascii()
+            if usable and (molecule := parse(text)) is not None:
+                kept[row] = True
+                yield molecule
+
+    with (
+        Progress("Parsing SMILES", len(texts)) as progress,
+        import_extra("rdkit.rdBase", "chem").BlockLogs(),
+    ):
+        graphs = from_molecules(molecules(progress), options, Source(name, "smiles"))
+    return graphs, np.flatnonzero(kept)
+
+
+def _rejection_notes(places: list[str], count: int) -> tuple[str, ...]:
+    more = f" and {count - len(places):,} more" if count > len(places) else ""
+    return (
+        f"RDKit rejected {count:,} SMILES, which were left out: {', '.join(places)}{more}.",
+    ) * (count > 0)
