@@ -27,7 +27,7 @@ class Need:
     depth
         A bound on its rounds: the `Simulation.bound` of the same arguments, unless ``estimated``.
     random_bits
-        The size of its public seeds. A run reads more, since some draws are rejected.
+        The size of its public seeds. A run usually reads more, since some draws are rejected.
     estimated
         Whether the routes of ``virtual-edges`` were estimated, as they are above 4,096 nodes.
     unavailable

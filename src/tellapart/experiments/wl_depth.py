@@ -86,6 +86,7 @@ def run(options: Options) -> Result:
         ],
         [
             "A ratio that levels off or falls as n grows agrees with the published order.",
+            "R counts the bits that were read, so it varies with the draws that were rejected.",
             "The graphs are random, with about n^1.5 edges. Node 0 hangs by one edge, which is the "
             "worst case for a protocol that gathers there.",
             "Theorems 9 and 10 are not in Table 1. The routing of virtual-edges is not the "
