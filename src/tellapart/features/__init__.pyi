@@ -8,6 +8,8 @@ from .filters import covariance_filter as covariance_filter
 from .filters import diagonal_module as diagonal_module
 from .filters import frequency_module as frequency_module
 from .filters import graph_filter as graph_filter
+from .neighbors import common_neighbor_cost as common_neighbor_cost
+from .neighbors import common_neighbors as common_neighbors
 from .paths import distance_cost as distance_cost
 from .paths import distance_keys as distance_keys
 from .paths import distances as distances

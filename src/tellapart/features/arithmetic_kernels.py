@@ -6,6 +6,7 @@ constants named below, and its *modulus* is its first two entries. Operands are 
 of `LANES` numbers that stay in registers: Numba does not vectorize such short loops by itself.
 """
 
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -72,6 +73,8 @@ class _ResidueCode:
         return self._least(difference, self.builder.add(difference, self.prime))
 
     def multiply(self, left: Any, right: Any) -> Any:
+        if self.in_lanes:
+            return self._multiply_by_halves(left, right)
         multiple = self.builder.mul(self.builder.mul(left, self.inverse), right)
         return self.subtract(self._high(left, right), self._high(multiple, self.prime))
 
@@ -85,21 +88,28 @@ class _ResidueCode:
         return self.builder.select(self.builder.icmp_unsigned("<", left, right), left, right)
 
     def _high(self, left: Any, right: Any) -> Any:
-        """Return the upper word of a product. Vector units multiply only 32 bits by 32."""
+        build, wide = self.builder, ir.IntType(128)
+        product = build.mul(build.zext(left, wide), build.zext(right, wide))
+        return build.trunc(build.lshr(product, wide(64)), left.type)
+
+    def _multiply_by_halves(self, left: Any, right: Any) -> Any:
+        """Reduce 32 bits at a time, since vector units multiply only 32 bits by 32."""
         build, word = self.builder, ir.IntType(64)
-        if not self.in_lanes:
-            wide = ir.IntType(128)
-            product = build.mul(build.zext(left, wide), build.zext(right, wide))
-            return build.trunc(build.lshr(product, wide(64)), word)
         mask, shift = self._shaped(word(2**32 - 1)), self._shaped(word(32))
-        (low, high), (other_low, other_high) = (
-            (build.and_(factor, mask), build.lshr(factor, shift)) for factor in (left, right)
-        )
-        # The right factor has 61 bits, so adding its upper half's product cannot overflow.
-        middle = build.add(build.mul(low, other_high), build.lshr(build.mul(low, other_low), shift))
-        cross = build.mul(high, other_low)
-        carry = build.lshr(build.add(middle, build.and_(cross, mask)), shift)
-        return build.add(build.add(build.mul(high, other_high), build.lshr(cross, shift)), carry)
+
+        def halves(number: Any) -> tuple[Any, Any]:
+            return build.and_(number, mask), build.lshr(number, shift)
+
+        (low, high), (other_low, other_high) = halves(left), halves(right)
+        prime_low, prime_high = halves(self.prime)
+        negated, total = halves(build.neg(self.inverse))[0], build.mul(low, other_low)
+        middle = build.add(build.mul(low, other_high), build.mul(high, other_low))
+        for following in (middle, build.mul(high, other_high)):
+            bottom, top = halves(total)
+            multiple = halves(build.mul(bottom, negated))[0]
+            carry = halves(build.add(build.mul(multiple, prime_low), bottom))[1]
+            total = reduce(build.add, (following, top, build.mul(multiple, prime_high), carry))
+        return self._least(total, build.sub(total, self.prime))
 
 
 def _operation(name: str, *operands: Any) -> Any:

@@ -113,7 +113,7 @@ def estimate_closed_walks(
         yield noise * noise
         moved = noise
         for _ in range(length):
-            moved = matrix @ moved
+            moved = np.asarray(matrix @ moved)
             yield moved * noise
 
     return _average(graphs, products, length + 1, length + 1, samples, distribution, seed)

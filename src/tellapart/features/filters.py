@@ -137,7 +137,7 @@ def apply_filter(matrix: "csr_array[np.float64]", taps: Floats, signal: Floats) 
     """Evaluate a filter by Horner's rule."""
     output: Floats = taps[-1] * signal
     for tap in taps[-2::-1]:
-        output = matrix @ output
+        output = np.asarray(matrix @ output)
         output += tap * signal
     return output
 

@@ -133,8 +133,8 @@ def minimum_degree(
     size, squares = len(order), 0.0
     done, free, least, stamp = counters[DONE], counters[FREE], counters[LEAST], counters[STAMP]
     if stamp == 0:
-        for node in range(size):
-            _link(records, heads, records[node, DEGREE], node)
+        for each in range(size):
+            _link(records, heads, records[each, DEGREE], each)
     while done < size and budget > 0 and free + size - done <= len(pool):
         while heads[least] < 0:
             least += 1

@@ -68,7 +68,7 @@ def _push(keys: Floats, nodes: Indices, hole: int, key: float, node: int) -> Non
 @helper
 def _pop(keys: Floats, nodes: Indices, last: int) -> None:
     """Sink the root's hole to a leaf, and let the last entry rise from there."""
-    hole = 0
+    hole = np.int64(0)
     while 2 * hole + 1 < last:
         child = np.uint64(2 * hole + 1)
         child += np.uint64(keys[child + np.uint64(1)] < keys[child] and 2 * hole + 2 < last)
@@ -139,7 +139,12 @@ def search_sources(
         first, size = np.int64(offsets[graph]), np.int64(sizes[graph])
         source, missing, begin, end = node - first, size, 0, 0
         if len(ends):
-            begin, end, row, missing = node_items[node], node_items[node + 1], spare[0:], 0
+            begin, end, row, missing = (
+                node_items[node],
+                node_items[node + 1],
+                spare[0:],
+                np.int64(0),
+            )
             for item in range(begin, end):
                 missing += row[ends[item, 1] - first] != WANTED
                 row[ends[item, 1] - first] = WANTED

@@ -30,9 +30,9 @@ _LARGEST_TOTAL = 1e308
 
 
 @overload
-def distances(graphs: Any, pairs: Literal["each"], *, weighted: bool = ...) -> list[Floats]: ...  # type: ignore[overload-overlap]
+def distances(graphs: Any, pairs: Literal["each"], *, weighted: bool = ...) -> list[Floats]: ...
 @overload
-def distances(  # type: ignore[overload-overlap]
+def distances(
     graphs: Any, pairs: Literal["all"] = ..., *, weighted: bool = ...
 ) -> Floats | list[Floats]: ...
 @overload

@@ -96,7 +96,9 @@ class Powers:
         """Return the operations for each graph. Large graphs are clustered, and balls sampled."""
         graphs, arcs = self.graphs, self.graphs.arcs
         blocks = np.ceil(graphs.sizes / LANES)
-        costs = blocks * (np.diff(graphs.arc_offsets) + 2.0 * graphs.sizes) * (self.length // 2 + 2)
+        costs: Floats = (
+            blocks * (np.diff(graphs.arc_offsets) + 2.0 * graphs.sizes) * (self.length // 2 + 2)
+        )
         large = np.flatnonzero(graphs.sizes > _LARGE_GRAPH).tolist()
         if not large:
             return costs

@@ -72,7 +72,7 @@ def _draw_prime(seed: int, position: int) -> int:
     state = f"{seed}/{position}".encode()
     while True:
         state = hashlib.blake2b(state, digest_size=16).digest()
-        candidate = int.from_bytes(state, "little") % 2**PRIME_BITS | 2**PRIME_BITS | 1
+        candidate: int = int.from_bytes(state, "little") % 2**PRIME_BITS | 2**PRIME_BITS | 1
         if all(candidate % small for small in _WITNESSES) and _passes_miller_rabin(candidate):
             return candidate
 
@@ -142,4 +142,5 @@ def reconstruct(residues: Sequence[Integers], primes: Sequence[int]) -> Array:
     for column, prime in zip(residues, primes, strict=True):
         others = product // prime
         total += column.astype(object) * (others * pow(others, -1, prime))
-    return total % product - product // 2
+    values: Array = total % product - product // 2
+    return values

@@ -37,9 +37,9 @@ _LIGHTEST, _HEAVIEST = 1e-150, 1e150
 
 
 @overload
-def resistance(graphs: Any, pairs: Literal["each"]) -> list[Floats]: ...  # type: ignore[overload-overlap]
+def resistance(graphs: Any, pairs: Literal["each"]) -> list[Floats]: ...
 @overload
-def resistance(graphs: Any, pairs: Literal["all"]) -> Floats | list[Floats]: ...  # type: ignore[overload-overlap]
+def resistance(graphs: Any, pairs: Literal["all"]) -> Floats | list[Floats]: ...
 @overload
 def resistance(graphs: Any, pairs: PairChoice = "edges") -> Floats: ...
 def resistance(graphs: Any, pairs: PairChoice = "edges") -> Floats | list[Floats]:

@@ -135,7 +135,7 @@ class _Network:
         self._roots, self._step_cost = np.sqrt(upper.data), step_cost
         adjacency = csr_array(upper + upper.T)
         self.components = csgraph.connected_components(adjacency, directed=False)[1]
-        degrees = adjacency.sum(axis=1)
+        degrees: Floats = adjacency.sum(axis=1)
         self._scales = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
         scaling = diags_array(self._scales)
         matrix = csr_array(scaling @ (diags_array(degrees) - adjacency) @ scaling)

@@ -8,6 +8,7 @@ from tellapart.features.arithmetic_kernels import (
     PLAIN,
     ZERO,
     accumulate,
+    add,
     load,
     modulus_of,
     multiply,
@@ -95,6 +96,8 @@ def diagonals(
     zeros, plain = spread(ring[ZERO]), spread(ring[PLAIN])
     grid = spread(ring[ONE] if contracting else ring[ZERO])
     products = -(np.int64(numbers.ctypes.data) // 8) % 8  # Vectors must not straddle cache lines.
+    one = ring[ONE]
+    stride = np.uint64(ring[PLAIN])  # A 1 that the compiler cannot see: unrolling slows short rows.
     graph, after = 0, len(offsets) - 1
     while graph + 1 < after:
         middle = (graph + after) // 2
@@ -112,18 +115,23 @@ def diagonals(
         for row in range(2 * size + 2):
             store(numbers, old + row * LANES, zeros)
         for lane in range(count):
-            numbers[old + (lane + 1) * LANES + lane] = ring[ONE]
+            numbers[old + (lane + 1) * LANES + lane] = one
             result[ball[lane], 0] = 1
-        even = spread(ring[ONE])
+        even = spread(one)
         for step in range(1, ((length + 1) // 2 if symmetric else length) + 1):
             # The last squared norm bounds both products, and a finer grid keeps more digits.
-            fine = multiply(even, spread(2 * ring[ONE] if contracting else ring[ZERO]), modulus)
+            fine = multiply(even, spread(2 * one if contracting else ring[ZERO]), modulus)
             odd = even = zeros
             for row in range(1, layers[min(step, length - step)] + 1):
                 node, total = np.uint32(ball[np.uint32(row - 1)]), zeros
-                for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + 1])):
+                arc, end = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+                while arc < end:
                     other = load(numbers, old + LANES * places[np.uint32(indices[arc] - first)])
-                    total = accumulate(total, spread(values[arc]), other, grid, modulus)
+                    if isinstance(one, float) or values[arc] != one:
+                        total = accumulate(total, spread(values[arc]), other, grid, modulus)
+                    else:
+                        total = add(total, other, modulus)
+                    arc += stride
                 store(numbers, new + row * LANES, total)
                 if symmetric:
                     odd = accumulate(odd, total, load(numbers, old + row * LANES), fine, modulus)

@@ -1,0 +1,27 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import tellapart as ta
+from tellapart.features import common_neighbors
+from tests import plain
+
+
+@given(plain.graph_lists())
+def test_counts_match_intersections_of_sets(graphs):
+    built = plain.build(*graphs)
+    around = [set() for _ in range(built.num_nodes)]
+    for u, v in built.edges.tolist():
+        around[u] |= {v} - {u}
+        around[v] |= {u} - {v}
+    every = list(product(range(built.num_nodes), repeat=2))
+    for choice, pairs in (("edges", built.edges.tolist()), (np.array(every), every)):
+        expected = [len(around[u] & around[v]) for u, v in pairs]
+        assert common_neighbors(built, choice).tolist() == expected
+
+
+def test_all_pairs_are_refused():
+    with pytest.raises(ta.InputError, match="edges or for an array"):
+        common_neighbors(plain.build(plain.path(3)), "all")
