@@ -12,6 +12,8 @@ from tellapart.runtime.limits import limits, work_limit
 
 RUNG_WORK = 3e10
 """The most estimated operations of one model that the search tries unasked."""
+REFUSALS = InputError, LimitError
+"""What is raised where a model or an explanation does not apply, or would not fit."""
 
 
 class Attempt(NamedTuple):
@@ -47,9 +49,9 @@ def climb(pair: GraphSet, separates: Callable[[Model], bool]) -> tuple[Model | N
     def attempt(rung: _Rung, action: Callable[[Model], float], index: int) -> float | None:
         try:
             return action(rung.model(index))
-        except (InputError, LimitError) as error:
+        except REFUSALS as error:
             closed.add(rung.form)  # Its stronger models would fail in the same way.
-            attempts.append(Attempt(str(rung.model(index)), str(error).partition(" (TELL")[0]))
+            attempts.append(Attempt(str(rung.model(index)), reason_for(error)))
             return None
 
     def cost(model: Model) -> float:
@@ -76,6 +78,11 @@ def climb(pair: GraphSet, separates: Callable[[Model], bool]) -> tuple[Model | N
             if best is not None:
                 return best[1], attempts
     return None, attempts
+
+
+def reason_for(refusal: Exception) -> str:
+    """Return why something was skipped, without the advice for those who asked for it."""
+    return str(refusal).partition(" (TELLAPART_")[0]
 
 
 def _rungs(size: int) -> Iterator[_Rung]:

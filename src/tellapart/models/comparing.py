@@ -7,10 +7,10 @@ from typing import Any
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.models.climbing import Attempt, climb
+from tellapart.models.climbing import Attempt, climb, reason_for
 from tellapart.models.comparison import Comparison
 from tellapart.models.message_tests import Isomorphism
-from tellapart.models.model import WL, Model, make_request, preprocess
+from tellapart.models.model import Model, make_request, preprocess
 from tellapart.refinement.hashing import Request
 from tellapart.refinement.isomorphism import isomorphism
 from tellapart.refinement.relations import Direction
@@ -79,7 +79,7 @@ def compare_pairs(
     [False, True]
     """
     request = make_request(depth, direction, require_count("seed", seed))
-    first, graphs = WL if model is None else Model.parse(model), as_graphs(graphs)
+    first, graphs = Model.parse("wl" if model is None else model), as_graphs(graphs)
     if len(graphs) % 2:
         raise InputError(f"pairs need an even number of graphs, not {len(graphs):,}")
     results = _compare(graphs, first, request)
@@ -98,7 +98,15 @@ def _compare(graphs: GraphSet, model: Model, request: Request) -> list[Compariso
     found, test_error = model.test.separations(built, request)
     name, error = str(model), error + test_error
     return [
-        Comparison(pair in found, name, found.get(pair), error * (pair not in found), graphs, pair)
+        Comparison(
+            distinguished=pair in found,
+            model=name,
+            separation=found.get(pair),
+            error_bound=0.0 if pair in found else error,
+            max_depth=request.depth,
+            _set=graphs,
+            _position=pair,
+        )
         for pair in range(len(graphs) // 2)
     ]
 
@@ -110,7 +118,7 @@ def _search(plain: Comparison, request: Request) -> Comparison:
         if (mapping := isomorphism(pair[0], pair[1])) is not None:
             return replace(plain, model="iso", mapping=mapping)
     except LimitError as error:
-        attempts.append(Attempt("iso", str(error)))
+        attempts.append(Attempt("iso", reason_for(error)))
         proven = False
     result = cache(lambda model: _compare(pair, model, request)[0])
     model, failed = climb(pair, lambda model: result(model).distinguished)

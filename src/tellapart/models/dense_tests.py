@@ -8,8 +8,8 @@ import numpy as np
 
 from tellapart import features
 from tellapart.features.costs import Cost
-from tellapart.features.residues import choose_primes, ring_of
-from tellapart.features.resistances import _Plan, check_conductors, resistance_bits
+from tellapart.features.residues import choose_primes
+from tellapart.features.resistances import check_conductors, resistance_bits, resistance_residues
 from tellapart.graphs.graphset import GraphSet
 from tellapart.models.parts import Colors, Separations, Test
 from tellapart.models.steps import KEY_ERROR, RESIDUE_SLOWDOWN
@@ -19,7 +19,6 @@ from tellapart.refinement.distances import Distances
 from tellapart.refinement.engine import initial_colors
 from tellapart.refinement.hashing import (
     Request,
-    Separation,
     classes_of,
     first_difference,
     settled_depth,
@@ -87,8 +86,7 @@ class DenseTest(Test):
         alike, labels = graphs.sizes[::2] == graphs.sizes[1::2], initial_colors(graphs)
         for pair in np.flatnonzero(~alike).tolist():
             start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
-            side, node, counts = first_difference(labels[start:stop], split - start)
-            found[pair] = Separation(0, side, (node,), counts)
+            found[pair] = first_difference(labels[start:stop], split - start, 0)
         part = graphs if alike.all() else graphs[alike.repeat(2)]
         hashes, pairs = hash_colors(part, rule, request, lockstep=True), np.flatnonzero(alike)
         found.update({int(pairs[index]): why for index, why in hashes.separations.items()})
@@ -149,11 +147,8 @@ class ResistanceWL(DistanceWL):
         # Resistances need to differ only between graphs of one size.
         counts = np.bincount(graphs.sizes)
         pairs = int(np.linalg.norm(counts * np.arange(float(len(counts))) ** 2))
-        return Distances(partial(_residues, choose_primes(seed, pairs, resistance_bits(graphs))))
+        primes = choose_primes(seed, pairs, resistance_bits(graphs))
+        return Distances(partial(resistance_residues, pairs="all", primes=primes))
 
     def setup_operations(self, graphs: GraphSet) -> float:
         return RESIDUE_SLOWDOWN * features.resistance_cost(graphs, "all").operations
-
-
-def _residues(primes: list[int], graphs: GraphSet) -> Array:
-    return np.stack([_Plan(graphs, "all").solve(ring_of(prime)) for prime in primes]).T

@@ -31,7 +31,7 @@ from tellapart.refinement.hashing import (
 from tellapart.refinement.isomorphism import isomorphism_classes, node_orbits, pair_orbits
 from tellapart.refinement.subgraph_kernels import DELETED, MARKED
 from tellapart.refinement.subgraphs import Subgraphs, subgraph_cost
-from tellapart.runtime.arrays import Array, Indices, Words
+from tellapart.runtime.arrays import Array, Bools, Indices, Words, offsets_of, positions_of
 from tellapart.runtime.errors import InputError
 
 
@@ -73,7 +73,11 @@ class PlainWL(Test):
 
     def separations(self, graphs: GraphSet, request: Request) -> Separations:
         history = refine_graphs(graphs, request.depth, request.direction)
-        return Separations(_bisect(graphs, history.colors, history.depth, history.at))
+
+        def colors_at(depth: int, chosen: Array) -> Indices:
+            return history.at(depth)[positions_of(graphs.node_offsets, chosen)]
+
+        return Separations(_bisect(graphs, history.colors, history.depth, colors_at))
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return graphs
@@ -97,8 +101,9 @@ class PairedTest(Test):
         return hashed(plain, *self.node_hashes(graphs, request).T)
 
     def separations(self, graphs: GraphSet, request: Request) -> Separations:
-        def colors_at(depth: int) -> Indices:
-            return self.colors(graphs, request._replace(depth=depth)).nodes()
+        def colors_at(depth: int, chosen: Array) -> Indices:
+            part = graphs if len(chosen) == len(graphs) else graphs[chosen]
+            return self.colors(part, request._replace(depth=depth)).nodes()
 
         last = self.colors(graphs, request)
         return Separations(_bisect(graphs, last.nodes(), last.depth, colors_at), last.error)
@@ -179,28 +184,31 @@ def _require_no_depth(request: Request) -> None:
 
 
 def _bisect(
-    graphs: GraphSet, colors: Indices, depth: int, colors_at: Callable[[int], Indices]
+    graphs: GraphSet, colors: Indices, depth: int, colors_at: Callable[[int, Array], Indices]
 ) -> dict[int, Separation | None]:
-    """Find the first depth at which each pair differs, given node colors at the last."""
+    """Find the first depth at which each pair differs.
+
+    ``colors`` are those at the last depth, and ``colors_at`` colors the nodes of chosen graphs.
+    """
     found: dict[int, Separation | None] = {}
 
-    def differing(colors: Indices) -> Array:
-        classes = graph_colors(graphs, colors)
-        differ: Array = classes[::2] != classes[1::2]
+    def differing(pairs: Array, colors: Indices, depth: int) -> Bools:
+        offsets = offsets_of(graphs.sizes.reshape(-1, 2)[pairs].ravel()).tolist()
+        differ = np.zeros(len(pairs), np.bool_)
+        for index, pair in enumerate(pairs.tolist()):
+            start, split, stop = offsets[2 * index : 2 * index + 3]
+            if why := first_difference(colors[start:stop], split - start, depth):
+                found[pair], differ[index] = why, True
         return differ
 
-    def search(pairs: Array, low: int, high: int, at_high: Indices) -> None:
-        if high == low + 1:
-            for pair in pairs.tolist():
-                start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
-                side, node, counts = first_difference(at_high[start:stop], split - start)
-                found[pair] = Separation(high, side, (node,), counts)
-        elif len(pairs):
-            middle = min((low + high) // 2, 2 * low + 3)  # Most pairs differ early.
-            at_middle = colors_at(middle)
-            early = differing(at_middle)[pairs]
-            search(pairs[early], low, middle, at_middle)
-            search(pairs[~early], middle, high, at_high)
+    def search(pairs: Array, alike_at: int, apart_at: int) -> None:
+        if len(pairs) and apart_at > alike_at + 1:
+            middle = min((alike_at + apart_at) // 2, 2 * alike_at + 3)  # Most pairs differ early.
+            chosen = (2 * pairs[:, None] + np.arange(2)).ravel()
+            early = differing(pairs, colors_at(middle, chosen), middle)
+            search(pairs[early], alike_at, middle)
+            search(pairs[~early], middle, apart_at)
 
-    search(np.flatnonzero(differing(colors)), -1, depth, colors)
+    every = np.arange(len(graphs) // 2)
+    search(every[differing(every, colors, depth)], -1, depth)
     return found

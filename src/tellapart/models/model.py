@@ -11,6 +11,7 @@ import numpy as np
 from tellapart.features.costs import Cost
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
+from tellapart.models.message_tests import PlainWL
 from tellapart.models.names import parse_step, parse_test
 from tellapart.models.parts import Change, Step, Test
 from tellapart.refinement.hashing import Request
@@ -122,9 +123,6 @@ def _parse(text: str) -> Model:
     return Model(text)
 
 
-WL = _parse("wl")
-
-
 def make_request(depth: int | None, direction: Direction, seed: int | None) -> Request:
     """Validate the options that all models share."""
     if direction != "both":
@@ -139,8 +137,8 @@ def preprocess(
 
     ``together`` is how many graphs the test will hold at a time.
     """
-    if model is WL:  # The engine is linear, and a small graph should not pay for an estimate.
-        return graphs, 0.0
+    if not model.steps and type(model.test) is PlainWL:
+        return graphs, 0.0  # The engine is linear: a small graph should not pay for an estimate.
     cost = model.estimate(graphs, request.depth)
     if not _fits(cost := Cost(cost.operations, together * cost.memory)):
         largest = f"{graphs.sizes.max(initial=0):,} nodes"

@@ -9,7 +9,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.models.model import Model, make_request, own_nodes, preprocess
 from tellapart.models.parts import Colors
-from tellapart.refinement.hashing import classes_of
+from tellapart.refinement.hashing import certainty, classes_of
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError, require_count
@@ -43,8 +43,7 @@ class Coloring:
         self._graphs, self._built, self._colors = graphs, built, colors
 
     def __repr__(self) -> str:
-        kind = "exact" if self.exact else f"error below {self.error_bound:.1g}"
-        return f"Coloring({self.model}, depth {self.depth}, {kind})"
+        return f"Coloring({self.model}, depth {self.depth}, {certainty(self.error_bound)})"
 
     @property
     def exact(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from tellapart import features
 from tellapart.features.costs import Cost
 from tellapart.features.operators import degree_bits
-from tellapart.features.residues import PRIME_BITS
+from tellapart.features.residues import ERROR_BITS, PRIME_BITS
 from tellapart.graphs.building import node_offsets, sort_arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import DEFAULT_LABEL, Labels
@@ -18,7 +18,7 @@ from tellapart.refinement.fingerprints import pooled
 from tellapart.refinement.hashing import hashed
 from tellapart.runtime.arrays import Array, Floats, Integers, offsets_of
 
-KEY_ERROR = 2.0**-44  # TODO ERROR_BITS
+KEY_ERROR = 2.0**-ERROR_BITS
 RESIDUE_SLOWDOWN = 4
 """How many times longer exact keys take than floats, for the usual two primes."""
 

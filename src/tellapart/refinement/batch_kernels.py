@@ -131,19 +131,21 @@ def tuple_products(tables: Words, scratch: Words, sums: Words, start: int, stop:
     Arrays hold one line of n words for each prefix of k - 1 nodes; this does a range of prefixes.
     """
     order, _, size = tables.shape
-    for prefix in range(start, stop):
-        near = _line_without(prefix, np.int64(1), size)
-        far = _line_without(prefix, size, size)
-        for last in range(size):
-            rest, stride = tables[order - 1, prefix], size
-            for coordinate in range(order - 4, -1, -1):
-                stride *= size
-                line = tables[coordinate, _line_without(prefix, stride, size) + last]
+    # Prefixes that end in the same node come in a row, so that its plane stays in the cache.
+    for first in range(start, min(start + size, stop)):
+        for prefix in range(first, stop, size):
+            near = _line_without(prefix, np.int64(1), size)
+            far = _line_without(prefix, size, size)
+            for last in range(size):
+                rest, stride = tables[order - 1, prefix], size
+                for coordinate in range(order - 4, -1, -1):
+                    stride *= size
+                    line = tables[coordinate, _line_without(prefix, stride, size) + last]
+                    for w in range(size):
+                        scratch[w] = rest[w] * line[w]
+                    rest = scratch
+                first, second = tables[order - 2, near + last], tables[order - 3, far + last]
+                total = np.uint64(0)
                 for w in range(size):
-                    scratch[w] = rest[w] * line[w]
-                rest = scratch
-            first, second = tables[order - 2, near + last], tables[order - 3, far + last]
-            total = np.uint64(0)
-            for w in range(size):
-                total += first[w] * second[w] * rest[w]
-            sums[prefix, last] = total
+                    total += first[w] * second[w] * rest[w]
+                sums[prefix, last] = total

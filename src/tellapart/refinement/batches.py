@@ -32,6 +32,8 @@ from tellapart.runtime.threads import Workers, even_chunks
 _BATCH_ENTRIES = 2**15
 _SHARED_WORK = 2**23
 """From this many operations a round, all threads share one batch: memory then holds only one."""
+_WAKING_WORK = 2**19
+"""Below this many operations, waking other threads takes longer than they save."""
 _USUAL_ROUNDS = 15
 
 
@@ -58,7 +60,7 @@ class Batch:
 
     def spread(self, function: Callable[[int, int], Any], count: int, cost: float) -> None:
         """Call ``function(start, stop)`` over ``range(count)``, on all threads if they are ours."""
-        if self.workers is None:
+        if self.workers is None or count * cost < _WAKING_WORK:
             function(0, count)
         else:
             self.workers.map(function, even_chunks(count, cost))
@@ -273,6 +275,7 @@ class _Run:
                 )
 
     def _separation(self, colors: Words, size: int, depth: int) -> Separation:
-        side, item, counts = first_difference(classes_of(colors.reshape(2, -1).T), colors.shape[2])
-        nodes = np.unravel_index(item, (size,) * self.rule.order)
-        return Separation(depth, side, tuple(map(int, nodes)), counts)
+        found = first_difference(classes_of(colors.reshape(2, -1).T), colors.shape[2], depth)
+        assert found is not None
+        nodes = np.unravel_index(found.nodes[0], (size,) * self.rule.order)
+        return found._replace(nodes=tuple(map(int, nodes)))

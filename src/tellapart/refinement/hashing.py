@@ -50,18 +50,17 @@ class Separation(NamedTuple):
     counts: tuple[int, int]
 
 
-def first_difference(colors: Indices, split: int) -> tuple[int, int, tuple[int, int]]:
-    """Find the first item whose color is not equally frequent before and after ``split``.
-
-    Returns its side, its position there, and the two counts.
-    """
-    if colors.max() >= 2 * len(colors):  # They are a few of the colors of a large set.
-        colors = classes_of(colors)
-    classes = int(colors.max()) + 1
-    before, after = (np.bincount(c, minlength=classes) for c in (colors[:split], colors[split:]))
+def first_difference(colors: Indices, split: int, depth: int) -> Separation | None:
+    """Find the first item whose color is not equally frequent before and after ``split``."""
+    if not len(colors):
+        return None
+    if (classes := int(colors.max()) + 1) > 8 * len(colors):  # A few colors of a large set.
+        return first_difference(classes_of(colors), split, depth)
+    before = np.bincount(colors[:split], minlength=classes)
+    after = np.bincount(colors[split:], minlength=classes)
     item = int((before != after)[colors].argmax())
-    side = int(item >= split)
-    return side, item - side * split, (int(before[colors[item]]), int(after[colors[item]]))
+    side, counts = int(item >= split), (int(before[colors[item]]), int(after[colors[item]]))
+    return Separation(depth, side, (item - side * split,), counts) if len(set(counts)) > 1 else None
 
 
 def starting_hashes(
@@ -124,3 +123,12 @@ def merge_chance(chance: float, words: int) -> float:
 def union_bound(items: float, rounds: int, chance: float) -> float:
     """Bound the chance that any two of the items merge in any round."""
     return (rounds + 1) * items * items / 2 * chance
+
+
+def certainty(error: float) -> str:
+    """Say what kind of result has this error bound.
+
+    >>> certainty(0), certainty(1e-13)
+    ('exact', 'wrong with a chance below 2^-43')
+    """
+    return f"wrong with a chance below 2^{math.frexp(error)[1]}" if error else "exact"

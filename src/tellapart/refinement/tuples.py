@@ -15,9 +15,12 @@ from tellapart.refinement import batch_kernels as kernels
 from tellapart.refinement.batches import Batch, Rounds, Rule
 from tellapart.refinement.hashing import sum_chance
 from tellapart.runtime.arrays import Array, Floats, Words
+from tellapart.runtime.limits import thread_limit
 
-_PRODUCT_STEPS = 2**30
+_PRODUCT_STEPS = 2**31
 """The most multiplications in one call of BLAS, which Ctrl-C has to wait for."""
+_BRIEF_PRODUCT = 400
+"""Products up to this size are over before our threads wake. Those of BLAS, which spin, do them."""
 
 
 @dataclass(frozen=True)
@@ -137,8 +140,7 @@ class _MatrixProducts(_Tuples):
         batch, size, colors = self.batch, self.batch.size, self.colors.reshape(2, -1)
         space = self._space[: 3 * batch.words * colors.shape[1]].reshape(3, batch.words, -1)
         left, right, products = space.reshape(3, -1, size, size)
-        largest, height = _largest_entry(size), max(32, _PRODUCT_STEPS // size**2)
-        strips = -(-size // height)
+        largest, strips = _largest_entry(size), -(-size // max(32, _PRODUCT_STEPS // size**2))
 
         def fill(start: int, stop: int) -> None:
             kernels.float_tables(colors, largest, space[0], space[1], start, stop)
@@ -148,12 +150,13 @@ class _MatrixProducts(_Tuples):
                 np.matmul(left[start:stop], right[start:stop], out=products[start:stop])
                 return
             for matrix, strip in (divmod(index, strips) for index in range(start, stop)):
-                rows = slice(strip * height, (strip + 1) * height)
+                rows = slice(strip * size // strips, (strip + 1) * size // strips)
                 np.matmul(left[matrix, rows], right[matrix], out=products[matrix, rows])
 
         batch.spread(fill, colors.shape[1], batch.words / 2)
-        with _BLAS.on_one_thread():
-            batch.spread(multiply, len(left) * strips, size**3 / strips / 32)
+        brief = batch.workers is not None and size <= _BRIEF_PRODUCT
+        with _BLAS.limited(thread_limit() if brief else 1):
+            batch.spread(multiply, len(left) * strips, 0 if brief else size**3 / strips / 32)
         batch.absorb(self.colors, space[2])
 
 
@@ -163,16 +166,16 @@ def _largest_entry(size: int) -> int:
 
 
 class _Blas:
-    """Keeps BLAS from starting threads of its own, which would fight ours and ignore the limit."""
+    """Limits the threads of BLAS, which would otherwise fight ours and ignore the user's limit."""
 
     def __init__(self) -> None:
         self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
 
     @contextmanager
-    def on_one_thread(self) -> Iterator[None]:
+    def limited(self, threads: int) -> Iterator[None]:
         with self._lock:  # The setting is the whole process's: the last to leave restores it.
             if not self._users:
-                self._limit.enter_context(_controller().limit(limits=1))
+                self._limit.enter_context(_controller().limit(limits=threads))
             self._users += 1
         try:
             yield
