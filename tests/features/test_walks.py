@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import tellapart as ta
 from tellapart.features import closed_walks, walk_cost, walk_keys
-from tellapart.features.operators import OPERATORS
+from tellapart.features.operators import OPERATORS, sparse_operator
 from tellapart.graphs.generators import csl, shuffle
 from tests import plain
 from tests.features import naive
@@ -44,8 +44,6 @@ def test_whole_counts_are_exact_at_any_size(graphs, length, operator):
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("length", [1, 6, 7])
 def test_local_balls_match_sparse_powers_on_large_graphs(operator, directed, length):
-    from tellapart.features.operators import sparse_operator
-
     parts = [nx.gnm_random_graph(n, 2 * n, seed=n, directed=directed) for n in (40, 700, 0, 19)]
     graphs = ta.as_graphs(parts)
     matrix = power = sparse_operator(graphs, operator)
@@ -155,3 +153,20 @@ def test_requests_past_a_limit_are_refused_with_the_alternative():
         closed_walks(csl(), 200)
     with pytest.raises(ta.InputError, match="length must be a whole number"):
         closed_walks(csl(), -1)
+
+
+@pytest.mark.parametrize("operator", ["adjacency", "random-walk", "laplacian"])
+@pytest.mark.parametrize("directed", [False, True])
+def test_short_walks_beside_a_hub_take_linear_work(operator, directed):
+    wheel = nx.MultiGraph(nx.wheel_graph(2000))
+    wheel.add_edges_from((0, node) for node in range(0, 2000, 7))
+    graphs = ta.as_graphs(nx.MultiDiGraph([*wheel.edges(), (5, 0)]) if directed else wheel)
+    matrix = sparse_operator(graphs, operator)
+    cubes = (matrix @ matrix).multiply(matrix.T).sum(axis=1)
+    np.testing.assert_allclose(closed_walks(graphs, 3, operator)[:, 3], cubes, atol=1e-14)
+    assert walk_cost(graphs, 3, operator).operations < 1000 * graphs.num_nodes
+
+
+def test_rounding_lifts_no_probability_above_one():
+    stars = [nx.star_graph(leaves) for leaves in range(1, 30)]
+    assert closed_walks(stars, 10, "random-walk").max() == 1

@@ -16,6 +16,7 @@ from tellapart.features.arithmetic_kernels import (
     accumulate,
     add,
     load,
+    lower_bound,
     modulus_of,
     multiply,
     reciprocal,
@@ -184,11 +185,7 @@ def solve_pairs(factor: Factor, ring: Array, ends: Indices, currents: Array, res
 
 @kernel
 def find_entries(starts: Integers, rows: Indices, ends: Indices, entries: Integers) -> None:
-    """Find each pair in the pattern, or give it -1."""
+    """Find where each pair lies in the pattern, which must hold it."""
     for pair in range(len(ends)):
         column, row = min(ends[pair, 0], ends[pair, 1]), max(ends[pair, 0], ends[pair, 1])
-        low, high = starts[column], starts[column + 1]
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if rows[middle] < row else (low, middle)
-        entries[pair] = low if low < starts[column + 1] and rows[low] == row else -1
+        entries[pair] = lower_bound(rows, starts[column], starts[column + 1], row)

@@ -24,7 +24,7 @@ STOCHASTIC = ("random-walk", "normalized")
 
 
 class Matrix(NamedTuple):
-    """A CSR whose pattern is symmetric. Repeated entries add up."""
+    """A CSR with sorted rows and a symmetric pattern. Repeated entries add up."""
 
     indptr: Indices
     indices: Indices
@@ -63,7 +63,7 @@ def require_undirected(graphs: GraphSet, what: str) -> None:
     if graphs.directed:
         raise InputError(
             f"{what} is defined for undirected graphs only, and some arc here has no reverse arc "
-            "with an equal label: give each edge in both directions"
+            "with an equal label: give each edge in both directions, or read it as undirected"
         )
 
 
@@ -127,7 +127,7 @@ def walk_matrix(graphs: GraphSet, operator: str, ring: Array) -> Matrix:
         return Matrix(arcs.indptr, arcs.indices, values, symmetric)
     parts = zip((arcs.tails(), arcs.indices, values), *extra, strict=True)
     tails, heads, values = map(np.concatenate, parts)
-    order = sort_order((tails, graphs.num_nodes))
+    order = sort_order((tails, graphs.num_nodes), (heads, graphs.num_nodes))
     indptr = offsets_of(count_keys(tails, graphs.num_nodes))
     return Matrix(frozen(indptr), frozen(heads[order]), values[order], symmetric)
 

@@ -14,7 +14,7 @@ from tellapart.runtime.arrays import Array, Floats, Indices
 from tellapart.runtime.limits import require_memory, thread_limit
 from tellapart.runtime.threads import map_chunks
 
-RESIDUE_SLOWDOWN = 6
+RESIDUE_SLOWDOWN = 3
 """How many times a step costs more in residues than in floats."""
 
 _ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
@@ -117,7 +117,11 @@ class Powers:
             for start in first + LANES * np.linspace(0, blocks[graph] - 2, samples).astype(int):
                 ball[:LANES] = self._order[start : start + LANES]
                 size = walk_kernels.grow_ball(indptr, indices, first, LANES, places, ball, layers)
-                within = row_costs[ball[:size]].cumsum()[layers - 1]
+                rows = row_costs[ball[:size]]
+                if radius:  # Hubs at the rim are searched, and not read.
+                    rim = rows[layers[-2] :]
+                    np.minimum(rim, walk_kernels.LOOKUP_COST * size, out=rim)
+                within = rows.cumsum()[layers - 1]
                 spent += within.sum() + within[-1] * (self.length // 2 - radius + 1)
                 places[ball[:size] - first] = 0
             costs[graph] = blocks[graph] * spent / samples

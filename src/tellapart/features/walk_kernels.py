@@ -3,13 +3,16 @@
 import numpy as np
 
 from tellapart.features.arithmetic_kernels import (
+    INFINITE,
     LANES,
     ONE,
     PLAIN,
+    PRIME,
     ZERO,
     accumulate,
     add,
     load,
+    lower_bound,
     modulus_of,
     multiply,
     spread,
@@ -17,6 +20,9 @@ from tellapart.features.arithmetic_kernels import (
 )
 from tellapart.runtime.arrays import Array, Bools, Indices
 from tellapart.runtime.jit import kernel
+
+LOOKUP_COST = 16
+"""A row this many times longer than the vector's support is searched, rather than read."""
 
 
 @kernel
@@ -97,11 +103,9 @@ def diagonals(
     grid = spread(ring[ONE] if contracting else ring[ZERO])
     products = -(np.int64(numbers.ctypes.data) // 8) % 8  # Vectors must not straddle cache lines.
     one = ring[ONE]
+    most = one if contracting else max(ring[PRIME], ring[INFINITE])  # Rounding must not pass 1.
     stride = np.uint64(ring[PLAIN])  # A 1 that the compiler cannot see: unrolling slows short rows.
-    graph, after = 0, len(offsets) - 1
-    while graph + 1 < after:
-        middle = (graph + after) // 2
-        graph, after = (middle, after) if offsets[middle] <= start else (graph, middle)
+    graph = lower_bound(offsets, 0, len(offsets), start + 1) - 1
     block = min(start + (offsets[graph] - start) % LANES, offsets[graph + 1])
     while block < stop:
         while offsets[graph + 1] <= block:
@@ -122,9 +126,18 @@ def diagonals(
             # The last squared norm bounds both products, and a finer grid keeps more digits.
             fine = multiply(even, spread(2 * one if contracting else ring[ZERO]), modulus)
             odd = even = zeros
+            support = layers[min(step - 1, length - step + 1)]
             for row in range(1, layers[min(step, length - step)] + 1):
                 node, total = np.uint32(ball[np.uint32(row - 1)]), zeros
                 arc, end = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+                if np.int64(end - arc) > LOOKUP_COST * support:
+                    for slot in range(support):
+                        entry = lower_bound(indices, np.int64(arc), np.int64(end), ball[slot])
+                        other = load(numbers, old + LANES * (slot + 1))
+                        while entry < np.int64(end) and indices[entry] == ball[slot]:
+                            total = accumulate(total, spread(values[entry]), other, grid, modulus)
+                            entry += 1
+                    arc = end
                 while arc < end:
                     other = load(numbers, old + LANES * places[np.uint32(indices[arc] - first)])
                     if isinstance(one, float) or values[arc] != one:
@@ -143,12 +156,14 @@ def diagonals(
                     source = np.uint32(ball[lane])
                     # An odd length has no last even entry, which the odd one then overwrites.
                     last = np.uint32(min(2 * step, length))
-                    result[source, last] = numbers[np.uint32(products + LANES + lane)]
-                    result[source, np.uint32(2 * step - 1)] = numbers[np.uint32(products + lane)]
+                    result[source, last] = min(numbers[np.uint32(products + LANES + lane)], most)
+                    result[source, np.uint32(2 * step - 1)] = min(
+                        numbers[np.uint32(products + lane)], most
+                    )
             else:
                 for lane in range(count):
                     returned = numbers[new + (lane + 1) * LANES + lane]
-                    result[ball[lane], step] = multiply(returned, ring[PLAIN], modulus)
+                    result[ball[lane], step] = min(multiply(returned, ring[PLAIN], modulus), most)
             old, new = new, old
         for slot in range(size):
             places[np.uint32(ball[slot] - first)] = 0
