@@ -1,0 +1,12 @@
+from .filters import DiagonalConv as DiagonalConv
+from .filters import FilterConv as FilterConv
+from .filters import VarianceConv as VarianceConv
+from .graphormer import GraphormerGD as GraphormerGD
+from .graphormer import TransformerGDEgo as TransformerGDEgo
+from .networks import GIN as GIN
+from .networks import DiagonalNet as DiagonalNet
+from .networks import FilterNet as FilterNet
+from .quantizing import Agreement as Agreement
+from .quantizing import QuantizedGIN as QuantizedGIN
+from .quantizing import quantize as quantize
+from .wl_conv import WLConv as WLConv

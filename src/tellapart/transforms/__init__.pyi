@@ -1,0 +1,10 @@
+from .base import Transform as Transform
+from .datasets import as_dataset as as_dataset
+from .encodings import AddClosedWalks as AddClosedWalks
+from .encodings import AddDistances as AddDistances
+from .encodings import AddEdgeResistance as AddEdgeResistance
+from .encodings import AddRandomWalkPE as AddRandomWalkPE
+from .encodings import AddSubstructureCounts as AddSubstructureCounts
+from .from_model import FromModel as FromModel
+from .virtual import VirtualEdges as VirtualEdges
+from .virtual import VirtualNode as VirtualNode
