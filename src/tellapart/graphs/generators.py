@@ -66,6 +66,8 @@ def csl(
     for skip in skips:
         if 2 * require_count("a skip", skip, 2) >= size:
             raise InputError(f"a skip must be below half of the {size} nodes, not {skip}")
+    edges = 2 * size * copies * len(skips)
+    require_memory(_BYTES_AN_EDGE * edges, f"{edges:,} edges", "ask for fewer or smaller graphs")
     classes = np.arange(len(skips)).repeat(copies)
     steps = np.stack([np.ones_like(classes), np.array(skips)[classes]], axis=1)[:, :, None]
     nodes = np.broadcast_to(np.arange(size), (len(classes), 2, size))

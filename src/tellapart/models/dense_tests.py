@@ -14,15 +14,16 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.models.parts import Colors, Separations, Test
 from tellapart.models.steps import KEY_ERROR, RESIDUE_SLOWDOWN
 from tellapart.refinement import auxiliary
-from tellapart.refinement.batches import Rule, hash_colors
+from tellapart.refinement.batches import hash_colors
 from tellapart.refinement.distances import Distances
-from tellapart.refinement.engine import initial_colors
 from tellapart.refinement.hashing import (
     Request,
     classes_of,
     first_difference,
+    node_types,
     settled_depth,
 )
+from tellapart.refinement.rules import Rule
 from tellapart.refinement.tuples import Folklore, FolklorePairs, Oblivious
 from tellapart.runtime.arrays import Array, Indices, Words
 
@@ -83,7 +84,7 @@ class DenseTest(Test):
 
     def separations(self, graphs: GraphSet, request: Request) -> Separations:
         rule, found = self.rule(graphs, request.seed), Separations({}).found
-        alike, labels = graphs.sizes[::2] == graphs.sizes[1::2], initial_colors(graphs)
+        alike, labels = graphs.sizes[::2] == graphs.sizes[1::2], node_types(graphs)
         for pair in np.flatnonzero(~alike).tolist():
             start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
             found[pair] = first_difference(labels[start:stop], split - start, 0)

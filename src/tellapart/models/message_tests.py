@@ -21,6 +21,7 @@ from tellapart.refinement.fingerprints import (
     stable_hashes,
 )
 from tellapart.refinement.hashing import (
+    ERROR_BUDGET,
     Request,
     Separation,
     classes_of,
@@ -34,11 +35,13 @@ from tellapart.refinement.subgraphs import Subgraphs, subgraph_cost
 from tellapart.runtime.arrays import Array, Bools, Indices, Words, offsets_of, positions_of
 from tellapart.runtime.errors import InputError
 
+_MOST_RUNS = 4
+
 
 def wl_cost(graphs: GraphSet) -> Cost:
     """Estimate 1-WL, whose first few rounds take nearly all the time."""
     nodes, arcs = graphs.num_nodes, len(graphs.arcs) * (1 if graphs.arcs.simple else 4)
-    return Cost(1e5 + 80.0 * nodes + 12.0 * arcs, 80.0 * nodes + 12.0 * arcs)
+    return Cost(1e5 + 120.0 * nodes + 12.0 * arcs, 80.0 * nodes + 12.0 * arcs)
 
 
 def node_based(graphs: GraphSet, colors: Indices, depth: int, stable: bool) -> Colors:
@@ -127,19 +130,26 @@ class SubgraphWL(PairedTest):
 
     def colors(self, graphs: GraphSet, request: Request) -> Colors:
         history = refine_graphs(graphs, request.depth, request.direction)
-        subgraphs = Subgraphs(graphs, self.radius, request)
-        roots = subgraphs.of_roots()
+        colors, error, requests = history.colors, 1.0, [request]
+        while True:
+            subgraphs = Subgraphs(graphs, self.radius, requests[-1])
+            roots = subgraphs.of_roots()
+            colors, error = classes_of(colors, roots.after), error * subgraphs.error(roots)
+            if error <= ERROR_BUDGET or len(requests) == _MOST_RUNS:
+                break
+            # Billions of colors need a second run: classes stay merged only if both runs err.
+            requests.append(request._replace(seed=(request.seed or 0) + len(requests)))
         depth = max(history.depth, settled_depth(roots.rounds, roots.before, roots.after))
         stable = history.stable and roots.rounds.max(initial=-1) != request.depth
-        colors = classes_of(history.colors, roots.after)
         return node_based(graphs, colors, depth, bool(stable))._replace(
-            pairs=partial(self._pair_colors, graphs, request, colors), error=subgraphs.error(roots)
+            pairs=partial(self._pair_colors, graphs, requests, colors), error=error
         )
 
     def _pair_colors(
-        self, graphs: GraphSet, request: Request, colors: Indices, pairs: Array
+        self, graphs: GraphSet, requests: list[Request], colors: Indices, pairs: Array
     ) -> Indices:
-        return classes_of(colors[pairs], Subgraphs(graphs, self.radius, request).of_pairs(pairs))
+        inner = (Subgraphs(graphs, self.radius, request).of_pairs(pairs) for request in requests)
+        return classes_of(colors[pairs], *inner)
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return auxiliary.subgraph_union(graphs, self.radius)
@@ -153,7 +163,7 @@ class Isomorphism(Test):
 
     def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
         plain = wl_cost(graphs)
-        return Cost(5 * plain.operations + 2e4 * len(graphs), 4 * plain.memory)
+        return Cost(4 * plain.operations + 5e3 * len(graphs), 4 * plain.memory)
 
     def colors(self, graphs: GraphSet, request: Request) -> Colors:
         _require_no_depth(request)

@@ -73,7 +73,7 @@ class Model:
         return model if isinstance(model, Model) else Model(model)
 
     def __str__(self) -> str:
-        return "+".join(part.name for part in (self.test, *self.steps))
+        return "+".join([self.test.name, *(step.name for step in self.steps)])
 
     def __repr__(self) -> str:
         return f"Model({str(self)!r})"
@@ -84,7 +84,7 @@ class Model:
     @property
     def change(self) -> Change:
         """The most that a user must change to get this model's power."""
-        return max(part.change for part in (self.test, *self.steps))
+        return max([self.test.change, *(step.change for step in self.steps)])
 
     def estimate(self, graphs: Any, depth: int | None = None) -> Cost:
         """Estimate ``operations``, each about a nanosecond on one core, and ``memory`` in bytes.

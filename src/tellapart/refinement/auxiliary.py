@@ -13,10 +13,10 @@ from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.refinement.engine import initial_colors, refine_graphs
-from tellapart.refinement.hashing import classes_of
+from tellapart.refinement.hashing import node_types
 from tellapart.refinement.relations import relations_of
 from tellapart.refinement.subgraph_kernels import DELETED
-from tellapart.runtime.arrays import Array, Floats, Integers
+from tellapart.runtime.arrays import Array, Floats, Integers, owners_of
 from tellapart.runtime.limits import require_memory
 
 _BYTES_AN_EDGE = 300
@@ -118,10 +118,9 @@ def _assemble(
     advice = "tellapart.refine gives the same classes without building it"
     require_memory(_BYTES_AN_EDGE * float(edges.sum()), "the auxiliary graph", advice)
     relations = relations_of(graphs)
-    tails = np.arange(graphs.num_nodes).repeat(np.diff(relations.indptr))
+    tails = owners_of(relations.indptr)
     codes = 1 + (relations.codes if len(relations.codes) else np.zeros_like(tails))
-    loops = np.bincount(tails, codes * (tails == relations.indices), graphs.num_nodes)
-    kinds = -1 - classes_of(initial_colors(graphs), loops)
+    kinds = -1 - node_types(graphs)
     parts, sizes = [], np.zeros(len(graphs), np.int64)
     for graph in np.flatnonzero(graphs.sizes).tolist():
         first, stop = graphs.node_offsets[graph : graph + 2].tolist()

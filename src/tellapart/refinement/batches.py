@@ -4,10 +4,8 @@ Each graph runs until a round splits none of its own classes. That round spells 
 quotient, so two graphs end with equal hashes exactly when joint rounds never separate them.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,96 +22,24 @@ from tellapart.refinement.hashing import (
     starting_hashes,
     union_bound,
 )
-from tellapart.refinement.relations import Relations, relations_of
-from tellapart.runtime.arrays import Array, Bools, Integers, Words
+from tellapart.refinement.relations import relations_of
+from tellapart.refinement.rules import Batch, Rounds, Rule
+from tellapart.runtime.arrays import Array, Integers, Words
+from tellapart.runtime.limits import require_indexable
 from tellapart.runtime.progress import Progress
-from tellapart.runtime.threads import Workers, even_chunks
+from tellapart.runtime.threads import Workers
 
 _BATCH_ENTRIES = 2**15
 _SHARED_WORK = 2**23
 """From this many operations a round, all threads share one batch: memory then holds only one."""
-_WAKING_WORK = 2**19
-"""Below this many operations, waking other threads takes longer than they save."""
 _USUAL_ROUNDS = 15
 
 
-@dataclass
-class Batch:
-    """Graphs of one size. ``words`` is how many random sums each color absorbs in a round."""
-
-    graphs: GraphSet
-    relations: Relations
-    seeds: Words
-    keys: Words
+class _Plan(NamedTuple):
     members: Integers
     size: int
     words: int
-    workers: Workers | None
-
-    def pair_types(self) -> Words:
-        """Return a hash of each pair's relation or node's label, of shape (2, graphs, n, n)."""
-        types = np.zeros((2, len(self.members), self.size, self.size), np.uint64)
-        structure = self.relations.indptr, self.relations.indices, self.relations.codes
-        firsts = self.graphs.node_offsets[self.members]
-        kernels.pair_types(*structure, self.keys, self.seeds, firsts, types)
-        return types
-
-    def spread(self, function: Callable[[int, int], Any], count: int, cost: float) -> None:
-        """Call ``function(start, stop)`` over ``range(count)``, on all threads if they are ours."""
-        if self.workers is None or count * cost < _WAKING_WORK:
-            function(0, count)
-        else:
-            self.workers.map(function, even_chunks(count, cost))
-
-    def absorb(self, colors: Words, words: Array) -> None:
-        """Hash 64-bit words into colors, in place. Both are contiguous, with the items last."""
-        lanes, rows = colors.reshape(2, -1), words.view(np.uint64).reshape(-1, colors[0].size)
-        self.spread(
-            lambda *chunk: kernels.absorb(lanes, rows, *chunk), rows.shape[1], 1 + len(rows) / 2
-        )
-
-
-class Rounds(ABC):
-    """The colors of a batch, of shape (2, graphs, items)."""
-
-    colors: Words
-
-    @abstractmethod
-    def step(self) -> None:
-        """Run one round."""
-
-    def keep(self, kept: Bools) -> None:
-        """Go on with only some of the graphs."""
-        self.colors = self.colors.compress(kept, axis=1)
-
-    @abstractmethod
-    def of_pairs(self, graphs: Array, firsts: Array, seconds: Array) -> Words:
-        """Return the colors of ordered pairs, of shape (pairs, 2)."""
-
-
-class Rule(ABC):
-    """A test that colors the tuples of ``order`` nodes."""
-
-    order: int
-    words = range(2, 3)
-    """The random sums that a round may use."""
-    pinned_words = 2
-
-    @abstractmethod
-    def start(self, batch: Batch) -> Rounds:
-        """Return the colors at depth 0."""
-
-    @abstractmethod
-    def chance(self, size: int) -> float:
-        """Bound the chance that one random sum misses a difference."""
-
-    @abstractmethod
-    def round_work(self, sizes: Any) -> Any:
-        """Estimate the operations of one round, for graphs of these sizes (floats)."""
-
-    @abstractmethod
-    def memory(self, size: float) -> float:
-        """Estimate the bytes that one graph needs."""
+    work: float
 
 
 @dataclass
@@ -181,32 +107,11 @@ class _Run:
         self.out = Hashes(self.sums, nodes, found, rounds, before, self.sums)
 
     def all_batches(self, planned_rounds: int) -> Hashes:
-        graphs, rule, out = self.graphs, self.rule, self.out
+        graphs, out = self.graphs, self.out
         order = np.argsort(-graphs.sizes, kind="stable")[: np.count_nonzero(graphs.sizes)]
-        groups = np.split(order, np.flatnonzero(np.diff(graphs.sizes[order])) + 1)
-        groups = groups if len(order) else []
+        groups = np.split(order, np.flatnonzero(np.diff(graphs.sizes[order], prepend=0)))[1:]
         words = [self._words(group, planned_rounds, len(groups)) for group in groups]
-        shared, separate = [], []
-        for group, count in zip(groups, words, strict=True):
-            size, together = int(graphs.sizes[group[0]]), 1 + self.lockstep
-            length = together * max(1, _BATCH_ENTRIES // (together * size ** max(rule.order, 2)))
-            for start in range(0, len(group), length):
-                members = group[start : start + length]
-                work = len(members) * float(rule.round_work(float(size)))
-                alone = work > _SHARED_WORK or len(members) == len(order)
-                (shared if alone else separate).append((members, size, count, work))
-        total = sum(batch[-1] for batch in shared + separate)
-        with Progress("Refining colors", total) as progress, Workers() as workers:
-
-            def settle(plan: tuple[Integers, int, int, float], threads: Workers | None) -> None:
-                self._settle(Batch(graphs, self.relations, *self.starts, *plan[:3], threads))
-                progress.advance(plan[3])
-
-            for plan in shared:
-                progress.advance(0)
-                settle(plan, workers)
-            chunks = [(index, index + 1) for index in range(len(separate))]
-            workers.map(lambda index, _: settle(separate[index], None), chunks)
+        self._settle_all([plan for each in map(self._plans, groups, words) for plan in each])
         for group, count in zip(groups, words, strict=True):
             out.error += self._error(group, int(out.rounds[group].max()), count)
         # A stable color determines its graph's, so adding that merges and splits nothing. It does
@@ -216,6 +121,31 @@ class _Run:
         out.pairs = hashed(out.pairs, *known[self.pair_graphs].T)
         out.graphs = hashed(self.sums, graphs.sizes, graphs.sizes)
         return out
+
+    def _plans(self, group: Integers, words: int) -> list[_Plan]:
+        size, together = int(self.graphs.sizes[group[0]]), 1 + self.lockstep
+        length = together * max(1, _BATCH_ENTRIES // (together * size ** max(self.rule.order, 2)))
+        work = float(self.rule.round_work(float(size)))
+        parts = (group[start : start + length] for start in range(0, len(group), length))
+        return [_Plan(members, size, words, len(members) * work) for members in parts]
+
+    def _settle_all(self, plans: list[_Plan]) -> None:
+        # Splits would be sliced again with every batch, in time that follows the whole set.
+        graphs, total = replace(self.graphs, targets=None, splits=()), sum(p.work for p in plans)
+        most = _SHARED_WORK if len(plans) > 1 else 0
+        small = [plan for plan in plans if plan.work <= most]
+        with Progress("Refining colors", total) as progress, Workers() as workers:
+
+            def settle(plan: _Plan, threads: Workers | None) -> None:
+                inputs = graphs, self.relations, *self.starts
+                batch = Batch(*inputs, plan.members, plan.size, plan.words, threads, progress)
+                self._settle(batch, plan.work)
+
+            for plan in plans:
+                if plan.work > most:
+                    settle(plan, workers)
+            chunks = [(index, index + 1) for index in range(len(small))]
+            workers.map(lambda index, _: settle(small[index], None), chunks)
 
     def _words(self, group: Integers, rounds: int, groups: int) -> int:
         if self.request.seed is None:
@@ -230,7 +160,8 @@ class _Run:
         items = len(group) * float(size) ** self.rule.order
         return union_bound(items, rounds, merge_chance(self.rule.chance(size), words))
 
-    def _settle(self, batch: Batch) -> None:
+    def _settle(self, batch: Batch, work: float) -> None:
+        require_indexable(batch.size**self.rule.order, "tuples")
         state, members, depth = self.rule.start(batch), batch.members, self.request.depth
         # After `order` more rounds each item has seen its whole graph. Nearer to the depth than
         # that, items of different graphs may still be alike, and must run equally many rounds.
@@ -257,10 +188,13 @@ class _Run:
                 self.stable[ended], self.out.rounds[ended] = stable[done], rounds
                 self._record(state, np.flatnonzero(done), ended, batch.size)
                 if len(ended) == len(members):
+                    batch.progress.advance(work)
                     return
                 state.keep(~done)
                 members, counts, sums = members[~done], counts[~done], sums[~done]
             state.step()
+            batch.progress.advance(work / 4)  # Nobody knows how many rounds are left.
+            work -= work / 4
             before, sums, rounds = sums, state.colors.sum(axis=2).T, rounds + 1
 
     def _record(self, state: Rounds, rows: Array, ended: Integers, size: int) -> None:

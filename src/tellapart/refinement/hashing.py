@@ -15,8 +15,8 @@ from tellapart.graphs.labels import number_rows
 from tellapart.refinement import batch_kernels
 from tellapart.refinement.engine import initial_colors
 from tellapart.refinement.fingerprints import seeds_and_keys
-from tellapart.refinement.relations import Direction, Relations
-from tellapart.runtime.arrays import Array, Indices, Integers, Words
+from tellapart.refinement.relations import Direction, Relations, relations_of
+from tellapart.runtime.arrays import Array, Indices, Integers, Words, owners_of
 from tellapart.runtime.threads import serial_chunks
 
 ERROR_BUDGET = 2.0**-41
@@ -91,6 +91,15 @@ def classes_of(*columns: Array) -> Indices:
     """Number the distinct rows of some columns of colors or hashes, in order of appearance."""
     parts = [(c if c.ndim == 2 else c[:, None]).astype(np.uint64, copy=False) for c in columns]
     return number_rows(np.concatenate(parts, axis=1))[0]
+
+
+def node_types(graphs: GraphSet) -> Indices:
+    """Number the nodes by their labels and loops, which is where tuples and GD-WL start."""
+    relations, loops = relations_of(graphs), np.zeros(graphs.num_nodes, np.int32)
+    own = np.flatnonzero(owners_of(relations.indptr) == relations.indices)
+    if len(own):
+        loops[relations.indices[own]] = 1 + relations.codes[own]
+    return classes_of(initial_colors(graphs), loops)
 
 
 def settled_depth(rounds: Integers, before: Words, after: Words) -> int:

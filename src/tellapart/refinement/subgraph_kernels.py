@@ -35,11 +35,12 @@ class Scratch(NamedTuple):
 
 
 class Results(NamedTuple):
-    """By root: its subgraph's hash after and before the last round, and the rounds."""
+    """By root: its subgraph's hash after and before the last round, its rounds and its size."""
 
     after: Words
     before: Words
     rounds: Integers
+    sizes: Integers
 
 
 @helper
@@ -134,7 +135,7 @@ def hash_subgraphs(
             rounds += 1
         pool(old, origin, size, results.after, index)
         pool(new if rounds else old, origin, size, results.before, index)
-        results.rounds[index] = rounds
+        results.rounds[index], results.sizes[index] = rounds, size
         for place in range(size if len(members) else 0):
             node = scratch.nodes[place] - first
             members[node, 0], members[node, 1] = old[place, 0], old[place, 1]

@@ -35,7 +35,7 @@ class Subgraphs:
         graphs, results = self.graphs, _results(self.graphs.num_nodes)
 
         def run(start: int, stop: int) -> None:
-            part = Results(*(array[start:stop] for array in results))
+            part = Results._make(array[start:stop] for array in results)
             self._run(np.arange(start, stop, dtype=np.int32), part, _NO_MEMBERS)
 
         work = subgraph_work(graphs, self.radius, self.depth)
@@ -57,11 +57,8 @@ class Subgraphs:
 
     def error(self, results: Results) -> float:
         """Bound the chance that any two different colors share a hash."""
-        sizes = self.graphs.sizes.astype(np.float64)
-        if self.radius >= 0:
-            sizes = np.minimum(sizes, float(self.relations.longest + 1) ** min(self.radius, 30))
         chance = merge_chance(sum_chance(2 * self.relations.longest + 2, 2), 2)
-        items = float(sizes @ self.graphs.sizes)
+        items = float(results.sizes.sum() + len(results.sizes))
         return union_bound(items, int(results.rounds.max(initial=0)) + 1, chance)
 
     def _run(self, roots: Indices, results: Results, members: Words) -> None:
@@ -121,4 +118,5 @@ def _branching(graphs: GraphSet) -> Floats:
 
 def _results(count: int) -> Results:
     after, before = np.empty((2, count, 2), np.uint64)
-    return Results(after, before, np.empty(count, np.int64))
+    rounds, sizes = np.empty((2, count), np.int64)
+    return Results(after, before, rounds, sizes)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from tellapart.refinement import batch_kernels as kernels
-from tellapart.refinement.batches import Batch, Rounds, Rule
 from tellapart.refinement.hashing import sum_chance
+from tellapart.refinement.rules import Batch, Rounds, Rule
 from tellapart.runtime.arrays import Array, Floats, Words
 from tellapart.runtime.limits import thread_limit
 
