@@ -49,6 +49,10 @@ class Columns(ABC):
     def first(self, column: int) -> Any:
         """Return the first cell of a column."""
 
+    def identities(self, column: int) -> Values:
+        """Return a column only to compare its rows, whatever it holds."""
+        return self.values(column)
+
     def numbers(self, column: int) -> Array:
         """Return a column that must hold numbers, with NaN for missing ones."""
         values = self.values(column)
@@ -153,7 +157,10 @@ class Frame(Columns):
             return cells
         labels = Labels.of(cells.tolist() if isinstance(cells, np.ndarray) else cells)
         distinct = [np.nan if value is None or value is NAN else value for value in labels.values()]
-        if all(isinstance(value, Real) and not abs(value) > 2**53 for value in distinct):
+        if all(
+            isinstance(value, Real) and (isinstance(value, float) or abs(value) <= 2**53)
+            for value in distinct
+        ):
             numbers: Array = np.array(distinct, np.float64)[labels.codes]
             return numbers
         return labels

@@ -60,9 +60,12 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
         timeless = [column for column in free if column not in table.named(TIME_WORDS)]
         weight = next((column for column in table.named(WEIGHT_WORDS) if column in free), None)
         if weight is None and timeless:
-            chosen = timeless[:1]
-            is_label = chosen[0] in table.named(LABEL_WORDS | {"type", "relation"})
-            weight = None if is_label or isinstance(table.values(chosen[0]), Labels) else chosen[0]
+            first = timeless[0]
+            is_label = first in table.named(LABEL_WORDS | {"type", "relation", "predicate"})
+            if not is_label and not isinstance(table.values(first), Labels):
+                weight = first
+            elif is_label or table.names is None:
+                chosen = [first]
     chosen = [
         c for c in dict.fromkeys([*chosen, weight]) if c is not None and c not in (*targets, *parts)
     ]
@@ -71,7 +74,7 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
         for c in chosen
     ]
     others = [column for column in rest if column not in (*chosen, *numbering)]
-    fields += [Field(table.name(c), table.values(c), ignored=True) for c in others]
+    fields += [Field(table.name(c), table.identities(c), ignored=True) for c in others]
     annotations: dict[str, Any] = {"splits": splits_of_columns(table, parts, "edge")}
     if targets:
         annotations["targets"] = targets_of_columns(table, targets, "edge")
@@ -116,7 +119,7 @@ def _weight_field(table: Columns, column: int) -> Field:
     weights = table.numbers(column)
     if weights.dtype.kind == "f" and (missing := np.isnan(weights)).any():
         raise table.error(
-            f"the weight in {table.name(column)} is missing: the row may be cut short. "
+            "the weight is missing: the row may be cut short. "
             "--edge-attr reads the column as a label instead",
             int(missing.argmax()),
         )

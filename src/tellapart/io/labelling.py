@@ -35,7 +35,9 @@ def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> t
         values = table.values(column)
         labels, name = Labels.of(values), table.name(column) if table.names else "split"
         distinct = labels.values()
-        if len(distinct) > _MOST_PARTS:
+        if len(distinct) > _MOST_PARTS or (
+            3 < len(distinct) == len(labels) and not isinstance(values, Labels)
+        ):
             raise table.error(
                 f"{table.name(column)} has {len(distinct):,} different values, so it cannot name "
                 "parts: choose the column with --split-column"
@@ -44,7 +46,7 @@ def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> t
         for code, value in enumerate(distinct):
             if not is_missing(value):
                 text = f"{value:g}" if isinstance(value, float) else str(value).strip()
-                codes.setdefault(PART_NAMES.get(text.lower(), text), []).append(code)
+                codes.setdefault(PART_NAMES.get(text.lower().rstrip("."), text), []).append(code)
         parts = {
             part: np.flatnonzero(np.isin(labels.codes, codes[part]))
             for part in sorted(codes, key=_part_order)
@@ -124,18 +126,6 @@ def _task(table: Columns, column: int) -> tuple[Floats, tuple[str, ...] | None]:
         values = Labels.of(values)
     texts = [None if is_missing(value) else str(value) for value in values.values()]
     classes = sorted({text for text in texts if text is not None})
-    measured = [
-        text
-        for text in classes
-        if text.lstrip("-").replace(",", ".").replace(".", "", 1).isdecimal()
-    ]
-    if len(measured) > max(len(classes) / 2, 2) and not all(
-        text.lstrip("-").isdecimal() for text in measured
-    ):
-        stray = min(set(classes) - set(measured), default=None)
-        if stray is not None:
-            row = int((values.codes == texts.index(stray)).argmax())
-            raise table.error(f"expected a number, as in the other rows, not {shown(stray)}", row)
     numbers = {text: float(number) for number, text in enumerate(classes)}
     return np.array([numbers.get(text or "", np.nan) for text in texts])[values.codes], tuple(
         classes

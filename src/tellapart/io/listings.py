@@ -12,10 +12,10 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.io.columns import Columns, Frame, as_array, plain_column
 from tellapart.io.ids import Keys
 from tellapart.io.matching import Match, known_ids, match_ids, match_in_order
-from tellapart.io.names import ID_WORDS, INDEX_WORDS, LABEL_WORDS, words
+from tellapart.io.names import HEADER_WORDS, ID_WORDS, INDEX_WORDS, LABEL_WORDS, words
 from tellapart.io.options import Options, as_names
 from tellapart.io.sources import File, open_file
-from tellapart.io.text.layout import Row
+from tellapart.io.text.layout import Row, has_header_words, is_number
 from tellapart.io.text.table import Table, read_table
 from tellapart.runtime.errors import InputError
 
@@ -73,6 +73,8 @@ class Listing:
             )
         if not self.from_file:
             return match, ()
+        if table.width == 1 and table.named(ID_WORDS) and not table.named(HEADER_WORDS - ID_WORDS):
+            raise table.error("it holds ids and nothing else: add a column")
         counted = isinstance(known, int) or (
             isinstance(known, np.ndarray) and known[-1] - known[0] == len(known) - 1
         )
@@ -115,7 +117,7 @@ def listing_of_file(file: File, graphs: GraphSet, level: Level | None, options: 
     def recognize(row: Row) -> bool | None:
         if len(row) == 1 or Keys(np.zeros((1, 1), int), row[:1]).among(known).item() >= 0:
             return True if len(row) > 1 else None
-        return False if isinstance(known, int | np.ndarray) and not row[0].isdecimal() else None
+        return True if any(map(is_number, row)) and not has_header_words(row, 1) else None
 
     table = read_table(file, Options(decimal=options.decimal), recognize, lone_is_header=True)
     return Listing(table, _id_columns(table, graphs, level, options, [0]), from_file=True)

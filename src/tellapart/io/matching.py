@@ -128,12 +128,9 @@ def add_listed_nodes(graphs: GraphSet, keys: Keys) -> GraphSet:
     if found.min(initial=0) >= 0 or _mismatch(known, keys, found):
         return graphs
     covered, new = len(np.unique(found[found >= 0])), np.unique(keys.values[found < 0])
-    if (
-        covered < graphs.num_nodes
-        and covered <= 4 * len(new)
-        and graphs.num_nodes - covered > len(new) // 4
-    ):
-        return graphs  # Many ids on each side are unknown to the other.
+    uncovered = graphs.num_nodes - covered
+    if uncovered == len(new) or (covered <= 4 * len(new) and uncovered > len(new) // 4):
+        return graphs  # Each side has ids that the other lacks, as when some are spelled otherwise.
     old = np.arange(known) if isinstance(known, int) else known
     ids: Ids
     if keys.names is None and isinstance(old, np.ndarray):

@@ -146,16 +146,9 @@ def read_with(path: PathLike, options: Options) -> GraphSet:
         raise InputError(
             f"read takes a path, not a {type(path).__name__}: use as_graphs for objects"
         )
-    require_choice("features", options.features, get_args(Features))
-    for name, choices in (
-        ("format", FORMATS),
-        ("decimal", ("point", "comma")),
-        ("task", get_args(Level)),
-    ):
-        if getattr(options, name) is not None:
-            require_choice(name, getattr(options, name), choices)
+    check_options(options)
     if isinstance(path, str) and path in BUILT_IN:
-        _refuse_unused(path, "built-in", options)
+        refuse_unused(path, "built-in", options)
         return BUILT_IN[path]()
     with open_input(_data_set_of(path, options)) as found:
         return read_opened(found, options)
@@ -164,7 +157,7 @@ def read_with(path: PathLike, options: Options) -> GraphSet:
 def read_opened(found: File | Folder, options: Options) -> GraphSet:
     """Read what `open_input` gave."""
     found, format = identify(found, options.format)
-    _refuse_unused(found.name, format, options)
+    refuse_unused(found.name, format, options)
     reader = importlib.import_module(f"tellapart.io.formats.{FORMATS[format]}")
     graphs: GraphSet = reader.read(found, replace(options, format=format))
     return symmetrize(graphs) if options.directed is False else graphs
@@ -194,7 +187,20 @@ def _data_set_of(path: PathLike, options: Options) -> PathLike:
     return path
 
 
-def _refuse_unused(name: str, format: str, options: Options) -> None:
+def check_options(options: Options) -> None:
+    """Refuse an option whose value is not among its choices."""
+    require_choice("features", options.features, get_args(Features))
+    for name, choices in (
+        ("format", FORMATS),
+        ("decimal", ("point", "comma")),
+        ("task", get_args(Level)),
+    ):
+        if getattr(options, name) is not None:
+            require_choice(name, getattr(options, name), choices)
+
+
+def refuse_unused(name: str, format: str, options: Options) -> None:
+    """Refuse an option that would have no effect on this format."""
     for option in ("node_attr", *_ATTRIBUTE_OPTIONS, *_TABLE_OPTIONS):
         if getattr(options, option) not in (None, ()) and option not in _OWN_OPTIONS.get(
             format, ()

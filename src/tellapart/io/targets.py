@@ -54,6 +54,8 @@ def with_targets(
     targets = _placed(
         listing, targets_of_columns(table, columns, level), items, rows, count_items(graphs, level)
     )
+    if len(targets.values) and np.isnan(targets.values).all():
+        raise table.error("every target is missing")
     covered = np.zeros(len(targets.values), np.bool_)
     covered[items] = True
     notes = [f"{absent:,} {level}s have no target."] if (absent := int((~covered).sum())) else []
@@ -117,7 +119,7 @@ def _target_columns(listing: Listing, parts: list[int], options: Options) -> lis
         return named
     rest = [column for column in rest if column not in table.named(ID_WORDS)] or rest
     kinds = {isinstance(table.values(column), Labels) for column in rest}
-    if listing.from_file and table.names is None and (len(kinds) > 1 or kinds == {True}):
+    if listing.from_file and (len(kinds) > 1 or (table.names is None and kinds == {True})):
         raise table.error(
             f"it has {len(rest)} columns beside the ids: choose the targets with --target-column", 0
         )

@@ -117,15 +117,18 @@ def _take_counts(
     if not counts:
         return table, declared
     rows = len(table)
-    if len(counts) == 1:
-        nodes = None if counts[0] == rows else counts[0]
-    elif counts[-1] in (rows, rows / 2) or counts[0] == rows:
-        nodes = counts[0] if counts[-1] in (rows, rows / 2) else counts[-1]
-    elif options.header:
-        return table, declared
+    nodes: int | None
+    if counts[-1] in (rows, rows / 2) and len(counts) > 1:
+        nodes, counts_rows = counts[0], True
     else:
+        nodes, counts_rows = counts[-1], len(counts) == 1 or counts[0] == rows
+    if counts == [rows]:
+        nodes = None
+    elif not counts_rows or nodes < len(number_nodes(table.ids(*ends))[0]):
+        if options.header:
+            return table, declared
         raise table.cells.file.error(
-            f"this line has fewer columns than the rest, and does not count their {rows:,} rows: "
+            f"this line has fewer columns than the rest, and does not count their nodes and {rows:,} rows: "
             "the file may be damaged or cut short",
             table.line(-1),
         )
@@ -138,12 +141,12 @@ def _without_counts(table: Table, ends: list[int]) -> Table:
     first, rows = [table.first(column) for column in range(min(table.width, 4))], len(table) - 1
     if (
         table.width > 3
-        or str(rows) not in first
+        or first[-1] != str(rows)
         or not all(c.isdecimal() and len(c) < 19 for c in first)
     ):
         return table
     counts = [int(cell) for cell in first]
-    nodes = counts[0] if counts[-1] == rows else counts[-1]
+    nodes = counts[0]
     rest = table.without_first_row()
     ids = number_nodes(rest.ids(*ends))[0]
     if not isinstance(ids, np.ndarray):

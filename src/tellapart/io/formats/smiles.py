@@ -1,6 +1,6 @@
 """Lists and tables of SMILES, through RDKit. A molecule's id is its row, counted from 0."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,15 +29,20 @@ MAX_SMILES_LENGTH = 10_000
 _LISTED_REJECTS = 50
 
 
-def read(file: File, options: Options) -> GraphSet:
-    """Read molecules, with the targets and splits in other columns."""
+def read(
+    file: File, options: Options, parse: Callable[[], tuple[GraphSet, Integers]] | None = None
+) -> GraphSet:
+    """Read molecules, with the targets and splits in other columns.
+
+    A caller that parses the molecules itself gives ``parse``, which returns them with their rows.
+    """
     table, column = _read_table(file, options)
     parts = table.part_columns(options.split_columns)
     tasks = _target_columns(table, [column, *parts], options)
     targets = targets_of_columns(table, tasks, "graph") if tasks else None
     splits = splits_of_columns(table, parts, "graph")
     ids = _ids(table, options)
-    graphs, kept = _parse(table.texts(column), options, file.basename)
+    graphs, kept = parse() if parse else _parse(table.texts(column), options, file.basename)
     if not len(kept):
         raise table.error(f"RDKit rejects every SMILES in {table.name(column)}: check --columns", 0)
     rejected = np.delete(np.arange(len(table)), kept).tolist()
@@ -78,7 +83,7 @@ class LineParser:
     options: Options
 
     def __call__(self, block: bytes, first_line: int = 1) -> tuple[GraphSet, Integers]:
-        """Return the molecules and the line of each. ``source.notes`` lists the rejected lines."""
+        """Return the molecules and the line of every row. ``graph_ids`` are the accepted rows."""
         cells = scan(bytes_file(self.name, block), self.delimiter, first_line=first_line)
         widths = cells.widths[cells.widths > 0].astype(np.int64)
         starts, lines = widths.cumsum() - widths, cells.lines + (first_line - 1)
@@ -87,9 +92,7 @@ class LineParser:
         found = cells.values[starts[rows] + np.minimum(self.column, widths[rows] - 1)]
         texts = cells.texts(np.where(widths[rows] > self.column, found, np.int64(EMPTY)))
         graphs, kept = _parse(texts, self.options, self.name)
-        rejected = np.delete(lines[rows], kept).tolist()
-        notes = _rejection_notes([f"line {line}" for line in rejected], len(rejected))
-        return replace(graphs, source=replace(graphs.source, notes=notes)), lines[rows][kept]
+        return replace(graphs, graph_ids=kept), lines[rows]
 
 
 def line_parser(file: File, options: Options) -> LineParser:

@@ -1,6 +1,7 @@
 """`Cells`: a text file cut into integers and texts, which remembers their lines."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -25,7 +26,10 @@ ANY = " ,;"
 
 _LONGEST_QUOTE = 2**22
 _TEXTS_AT_ONCE = 2**14
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_SPREADSHEET_ERROR = re.compile(
+    rb"#(?<![^\n]#)(N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!)"
+)  # No comments.
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +134,7 @@ def require_text(file: File) -> None:
     """Refuse a file that is empty, or whose start is not text."""
     if not file.head.strip():
         raise file.error("the file is empty")
-    if _CONTROL.search(file.head[:4096].decode("latin-1").replace("\x1a", "")):
+    if _CONTROL.search(file.head[:4096].decode("latin-1")):
         raise _not_text(file, None)
 
 
@@ -184,12 +188,12 @@ def _checked(file: File, block: bytes, line: int) -> bytes:
     fault = block.find(b"\0")
     if not block.isascii():
         try:
-            block.decode()
+            block = unicodedata.normalize("NFC", block.decode()).encode()
         except UnicodeDecodeError as error:
             fault = error.start
     if fault >= 0:
         raise _not_text(file, line + block.count(b"\n", 0, fault))
-    return block
+    return _SPREADSHEET_ERROR.sub(rb'"\g<0>"', block) if b"#" in block else block
 
 
 def _not_text(file: File, line: int | None) -> InputError:

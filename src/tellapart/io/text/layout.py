@@ -20,6 +20,7 @@ MAX_TITLE_ROWS = 10
 
 _DELIMITERS = ("\t", ";", ",", "|", BLANKS)
 _NAMED = {"tab": "\t", "\\t": "\t", "space": BLANKS, "comma": ",", "semicolon": ";"}
+_NUMERALS = re.compile(r"\d+")
 _EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?\s*$', re.MULTILINE)
 
 
@@ -62,7 +63,8 @@ def _score(file: File, delimiter: str) -> tuple[float, int]:
     body = rows[next(index for index, row in enumerate(rows) if len(row) == width) :]
     if width < 2:
         return 0, delimiter == BLANKS
-    share = sum(len(row) == width for row in body) / max(len(body), len(rows) - 3)
+    lost = sum(len(row) > 0 and row[0][:1].isdigit() for row in rows[: len(rows) - len(body)])
+    share = sum(len(row) == width for row in body) / max(len(body) + lost / 2, len(rows) - 3)
     last = body[len(body) // 2 :]
     if all(is_number(cell) or not cell for row in last for cell in row):
         return share, 2
@@ -73,7 +75,7 @@ def _score(file: File, delimiter: str) -> tuple[float, int]:
         if ends_are_clean and rest and all(is_number(c) or c.startswith("{") for c in rest):
             return share, 1
         return share * (1 if ends_are_clean else 0.4), 0
-    return share, 0
+    return share, int(delimiter == "\t")
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -95,29 +97,51 @@ def count_leading_rows(
     """
     if header is not None:
         return int(header)
-    skipped = 0
-    while skipped < min(MAX_TITLE_ROWS, len(rows) - 1) and _breaks_numbers(rows[skipped], numeric):
-        skipped += 1
-    if skipped:
-        last = rows[skipped - 1]
-        named = not any(map(is_number, last)) or not last[0] or has_header_words(last, 1)
-        return skipped if named or (recognize and recognize(last) is False) else None
-    for index, row in enumerate(rows[:3]):
-        if has_header_words(row, min(2, len(row))) and not (recognize and recognize(row)):
-            return index + 1
+    if (place := _find_header(rows, numeric, recognize)) is not None:
+        return place + 1
     first = rows[0]
-    if len(first) > 1 and not first[0] and all(row[0] for row in rows[1:]):
-        return 1  # pandas leaves its index unnamed.
     if recognize is not None and (is_data := recognize(first)) is not None:
         return int(not is_data)
+    if len(rows) > 1 and _breaks_numbers(first, numeric):
+        return None
     if any(numeric) or any(map(is_number, first)) or len(rows) == 1:
         return 0
     below = {cell for row in rows[1:] for cell in row}
     if below.intersection(first) or all(len(cell) <= 1 for cell in first):
         return 0
-    if all(re.search(r"\d", cell) for cell in below if cell):
-        return int(not all(re.search(r"\d", cell) for cell in first))
+    stems = {_NUMERALS.sub("", cell) for cell in first}
+    if not stems.isdisjoint(_NUMERALS.sub("", cell) for cell in below):
+        return 0
+    if all(HEADER_WORDS.intersection(words(stem)) for stem in stems):  # As in "node1 node2".
+        return 1
+    if all(map(_NUMERALS.search, filter(None, below))):
+        return int(not all(map(_NUMERALS.search, first)))
     return None
+
+
+def _find_header(
+    rows: Sequence[Row], numeric: Sequence[bool], recognize: Recognizer | None
+) -> int | None:
+    """Return the row that is plainly a header. What stands above it is a title."""
+    limit = min(MAX_TITLE_ROWS, len(rows) - 1)
+    odd = next((k for k in range(limit) if not _breaks_numbers(rows[k], numeric)), limit)
+    candidates = [
+        k for k in range(min(odd or 3, len(rows))) if not (recognize and recognize(rows[k]))
+    ]
+    for least in (2, 1) if odd else (2,):
+        for index in reversed(candidates):
+            row = rows[index]
+            if has_header_words(row, min(least, len(row))) and not is_number(row[0]):
+                return index
+    if odd and odd - 1 in candidates and not any(map(is_number, row := rows[odd - 1])):
+        return odd - 1 if len(row) > 1 or not _NUMERALS.search(row[0]) else None
+    first = rows[0]  # pandas leaves its index unnamed, and numbers the columns that have no name.
+    named = list(first[1:]) == list(map(str, range(len(first) - 1))) or not any(
+        map(is_number, first)
+    )
+    return (
+        0 if len(first) > 1 and not first[0] and named and all(row[0] for row in rows[1:]) else None
+    )
 
 
 def _breaks_numbers(row: Row, numeric: Sequence[bool]) -> bool:

@@ -133,7 +133,7 @@ def _spelled_reals(cells: Cells, values: Array, blame: Blame, decimal: str | Non
         if text.strip().lower() in _MISSING_NUMBER:
             spellings[text] = np.nan
             continue
-        plain = text.strip().replace("\u2212", "-")
+        plain = _plain(text)
         try:
             if other in plain and not _GROUPED[mark].fullmatch(plain):
                 raise ValueError
@@ -145,8 +145,13 @@ def _spelled_reals(cells: Cells, values: Array, blame: Blame, decimal: str | Non
     return reals
 
 
+def _plain(text: str) -> str:
+    """Return a number without a typographic minus, or no-break spaces between its thousands."""
+    return text.strip().translate({0x2212: "-", 0xA0: None, 0x202F: None})
+
+
 def _is_numeric(text: str) -> bool:
-    text = text.strip().replace("\u2212", "-").lower()
+    text = _plain(text).lower()
     return (
         bool(NUMBER.fullmatch(text))
         or text in _MISSING_NUMBER

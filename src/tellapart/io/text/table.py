@@ -21,6 +21,7 @@ from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
 _COMMENT = re.compile(rb"^[ \t]*[#%]+(.*?)\r?$", re.MULTILINE)
+_LOST = re.compile(r"#[A-Z/0]+[!?]|-?inf|-+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,17 @@ class Table(Columns):
                 "an id is missing: the row may be cut short", int(empty.argmax()) // len(columns)
             )
         labels = self.labels(*columns)
-        return written_keys(labels.codes.reshape(cells.shape), labels.blocks[0])
+        spellings = list(map(str, labels.blocks[0]))
+        # Among numbers, NaN or #REF! is a lost id. Among names, "Nan" and "NA" are names.
+        lost = [
+            code
+            for code, text in enumerate(spellings)
+            if _LOST.fullmatch(text) or text.lower() in MISSING
+        ]
+        if lost and sum(map(layout.is_number, spellings)) + len(lost) == len(spellings) > len(lost):
+            row = int((labels.codes == lost[0]).argmax()) // len(columns)
+            raise self.error(f"expected an id, not {shown(spellings[lost[0]])}", row)
+        return written_keys(labels.codes.reshape(cells.shape), spellings)
 
     def first(self, column: int) -> Any:
         """Return the first cell of a column."""
@@ -100,7 +111,18 @@ class Table(Columns):
         try:
             return self.numbers(column)
         except NotANumberError:
-            return self.labels(column)
+            labels = self.labels(column)
+            numbers = [text for text in map(str, labels.blocks[0]) if layout.is_number(text)]
+            if (
+                2 * len(numbers) > labels.count > 2
+                and not "".join(numbers).replace("-", "").isdecimal()
+            ):
+                raise  # Measurements with a stray word among them are not names.
+            return labels
+
+    def identities(self, column: int) -> Array | Labels:
+        """Return a column only to compare its rows, whatever it holds."""
+        return self.labels(column) if has_text(self.grid[:, column]) else self.grid[:, column]
 
     def numbers(self, column: int) -> Array:
         """Return a column that must hold numbers, with NaN for missing ones."""
@@ -170,8 +192,15 @@ def read_table(
     )
     numeric = _numeric_columns(cells, values, widths, body, start)
     leading = layout.count_leading_rows(rows[start:], numeric, options.header, recognize)
+    if not leading and options.header is None and _stands_apart(table, rows[start:]):
+        start += 1
+        table = replace(table, skipped=start)
+        leading = layout.count_leading_rows(rows[start:], numeric, None, recognize)
     if leading is None:
-        leading = int(not _recurs(cells, rows[start]))
+        is_mixed = any(map(layout.is_number, rows[start])) or (
+            width == 1 and re.search(r"\d", rows[start][0])
+        )
+        leading = int(not _recurs(cells, rows[start]) and not (is_mixed and lone_is_header))
         if leading and not lone_is_header:
             found = shown(delimiter.join(rows[start]))
             cause = f"{found} may be a header or data: give --header or --no-header"
@@ -228,9 +257,20 @@ def _is_padded_title(row: layout.Row, below: Sequence[layout.Row]) -> bool:
     return any(is_header) or " " in row[0] or layout.is_number(below[-1][0])
 
 
+def _stands_apart(table: Table, rows: Sequence[layout.Row]) -> bool:
+    """Whether a first row of words has a gap below it that other rows lack, as a title has."""
+    if len(rows) < 3 or layout.is_number(rows[0][0]):
+        return False
+    first, second, third = map(table.line, range(3))
+    return second - first > third - second and not _recurs(table.cells, rows[0])
+
+
 def _looks_like_data(row: layout.Row) -> bool:
     """Whether a row above the table is a damaged part of it. Up to three counts are a title."""
-    return all(map(layout.is_number, row)) and not (len(row) <= 3 and "".join(row).isdecimal())
+    cells = " ".join(row).split()
+    return all(map(layout.is_number, cells)) and not (
+        len(row) == len(cells) <= 3 and "".join(row).isdecimal()
+    )
 
 
 def _numeric_columns(
