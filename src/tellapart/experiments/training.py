@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
+from tellapart.probing.runner import seeded_torch
+
 
 @contextmanager
 def seeded(*seed: int) -> Iterator[np.random.Generator]:
@@ -14,8 +16,7 @@ def seeded(*seed: int) -> Iterator[np.random.Generator]:
     It runs on one thread: its operations are too small to share, and sums keep their order.
     """
     generator, threads = np.random.default_rng(seed), torch.get_num_threads()
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(int(generator.integers(2**62)))
+    with seeded_torch(int(generator.integers(2**62))):
         torch.set_num_threads(1)
         try:
             yield generator

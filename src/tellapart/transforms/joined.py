@@ -132,7 +132,7 @@ class Joined:
         order = owners[ends[0]].argsort(kind="stable")
         edge_offsets = offsets_of(np.bincount(owners[ends[0]], minlength=len(sizes)))
         plans = {"node": (node_sources, offsets), "edge": (edge_sources[order], edge_offsets)}
-        levels = {name: self._level(name) for name in self.fields}
+        levels = {name: self.level(name) for name in self.fields}
         for name, level in levels.items():
             if level is not None:
                 sources, starts = plans[level]
@@ -193,7 +193,7 @@ class Joined:
         owners = self.offsets.searchsorted(self.ends[0], side="right") - 1
         return offsets_of(np.bincount(owners, minlength=len(self.sizes)))
 
-    def _level(self, name: str) -> Level | None:
+    def level(self, name: str) -> Level | None:
         """Tell a field's items by its length. As in PyG, "edge" in its name settles a tie."""
         value = self.fields[name]
         if not isinstance(value, Tensor) or not value.dim() or _holds_nodes(name, value):

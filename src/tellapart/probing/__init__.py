@@ -1,0 +1,1 @@
+"""A black-box check of any PyTorch graph model."""
