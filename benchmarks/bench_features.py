@@ -64,7 +64,7 @@ def walks_of_large_graphs():
         def ours(item=item):
             return probabilities(item, 16)
 
-        memory = peak_memory(peer)
+        memory = peak_memory(peer)  # The peer is slow, so one run gives its time and its memory.
         assert np.allclose(ours()[:, 1:], runs[0][1], atol=1e-5)
         name = "PyG `AddRandomWalkPE`"
         yield Row(f"16 steps, {work}", best_time(ours), name, runs[0][0], faster)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.features import resistance, resistance_cost, resistance_keys, resistances
+from tellapart.features import ordering, resistance, resistance_cost, resistance_keys, resistances
 from tellapart.features.factoring import Factoring
 from tellapart.features.ordering import Ordering
 from tellapart.features.residues import FLOAT_RING, PINNED_PRIME, ring_of
@@ -173,3 +173,15 @@ def test_requests_past_a_limit_are_refused_with_the_alternative():
         resistance(million, "all")
     with ta.limits(work=1e6), pytest.raises(ta.LimitError, match=r"operations.*sketch_resistance"):
         resistance(nx.random_regular_graph(6, 1000, seed=0))
+
+
+def test_a_minor_refuses_hopeless_graphs_early_and_no_others(monkeypatch):
+    monkeypatch.setattr(ordering, "_MINOR_NODES", 500)
+    sizes, order = [], Ordering._order
+    monkeypatch.setattr(Ordering, "_order", lambda s, p: sizes.append(p.shape[0]) or order(s, p))
+    with ta.limits(work=1e6), pytest.raises(ta.LimitError, match="first part"):
+        resistance(nx.random_regular_graph(8, 6000, seed=0))
+    assert max(sizes) <= 600
+    cliques = nx.caveman_graph(700, 4)
+    np.testing.assert_allclose(resistance(cliques), 1 / 2)
+    assert resistance(nx.grid_2d_graph(50, 50)).sum() == pytest.approx(2499)

@@ -29,7 +29,7 @@ class Factoring:
     def __init__(self, graph: GraphSet, ends: Indices | None, on_edges: bool) -> None:
         self._graph, self._ends = graph, ends
         self._ordering = ordering = Ordering(graph)
-        self.cost = ordering.cost
+        self.cost, self.complete = ordering.cost, ordering.complete
         if not ordering.complete:
             return
         size, entries = float(graph.num_nodes), float(ordering.starts[-1])

@@ -3,18 +3,23 @@
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csgraph, csr_array
 
 from tellapart.features import ordering_kernels as kernels
 from tellapart.features.costs import Cost
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Array, Indices, Integers, frozen
+from tellapart.runtime.arrays import Array, Indices, Integers, frozen, owners_of
 from tellapart.runtime.limits import memory_limit, work_limit
 from tellapart.runtime.progress import Progress
 
+Pattern: TypeAlias = "csr_array[np.bool_]"
+
 _BUDGET = 2**23
+_MINOR_NODES = 50_000
+"""A factor passes the default limit on work if half of this many nodes end up in one clique."""
 _NO_ROWS: Indices = np.empty(0, np.int32)
 
 
@@ -32,7 +37,7 @@ class Ordering:
     """An elimination order of one undirected graph, whose pattern may hold further pairs.
 
     Ordering stops as soon as the factor is known to pass a limit, or ``most_operations``. `cost`
-    is then a lower bound, `complete` is False, and nothing else is defined.
+    is then only the part found so far, `complete` is False, and nothing else is defined.
 
     Attributes
     ----------
@@ -52,17 +57,15 @@ class Ordering:
         ends = ends[:, (ends[0] != ends[1]) & (True if arcs.weights is None else arcs.weights != 0)]
         if pairs is not None:
             ends = np.concatenate([ends, pairs.T, pairs.T[::-1]], axis=1)
-        pattern = coo_array((np.ones(ends.shape[1], np.bool_), tuple(ends)), (size, size)).tocsr()
+        pattern = _pattern(ends, size)
         self._size, self._most = size, min(most_operations, work_limit())
-        # A hub's list would be read at each neighbor's turn, so hubs simply go last.
-        is_hub = np.diff(pattern.indptr) > 10 * math.sqrt(size)
-        others = np.flatnonzero(~is_hub)
-        rest = pattern[others][:, others] if is_hub.any() else pattern
-        order = self._minimum_degree(rest.indptr, rest.indices)
+        # A hopeless graph takes long to order. Its minors are easier, and often hopeless too.
+        large = size > 3 * _MINOR_NODES and pattern.nnz / 2 - size > _MINOR_NODES
+        order = None if large and self._order(_minor(pattern)) is None else self._order(pattern)
         self.complete = order is not None
         if order is None:
             return
-        self.order = frozen(np.append(others[order], np.flatnonzero(is_hub)).astype(np.int32))
+        self.order = frozen(order)
         self.steps = np.empty(size, np.int32)
         self.steps[self.order] = np.arange(size)
         self._pattern = pattern.indptr.astype(np.int32), pattern.indices.astype(np.int32)
@@ -92,6 +95,16 @@ class Ordering:
         result: Indices = parents
         return result
 
+    def _order(self, pattern: Pattern) -> Indices | None:
+        # A hub's list would be read at each neighbor's turn, so hubs simply go last.
+        is_hub = np.diff(pattern.indptr) > 10 * math.sqrt(pattern.shape[0])
+        others = np.flatnonzero(~is_hub)
+        rest = pattern[others][:, others] if is_hub.any() else pattern
+        order = self._minimum_degree(rest.indptr, rest.indices)
+        if order is None:
+            return None
+        return np.append(others[order], np.flatnonzero(is_hub)).astype(np.int32)
+
     def _minimum_degree(self, indptr: Array, indices: Array) -> Indices | None:
         size = len(indptr) - 1
         records = np.zeros((size + 1, kernels.COLUMNS), np.int64)
@@ -104,12 +117,41 @@ class Ordering:
         with Progress("Ordering nodes", size) as progress:
             while (done := int(counters[kernels.DONE])) < size:
                 if counters[kernels.FREE] + size > len(pool):
-                    pool = np.concatenate([pool, np.empty(len(pool) + size, np.int32)])
+                    full, pool = pool, np.empty(2 * len(pool) + size, np.int32)
+                    pool[: len(full)] = full
                 squares += kernels.minimum_degree(
-                    records, pool, heads, buckets, counters, order, _BUDGET
+                    records, pool, heads, buckets, counters, order, _BUDGET // 4
                 )
                 progress.advance(int(counters[kernels.DONE]) - done)
                 self.cost = self._cost(squares, int(counters[kernels.FILL]))
                 if self.cost.operations > self._most or self.cost.memory > memory_limit():
                     return None
         return order
+
+
+def _pattern(ends: Array, size: int) -> Pattern:
+    return coo_array((np.ones(ends.shape[1], np.bool_), (ends[0], ends[1])), (size, size)).tocsr()
+
+
+def _minor(pattern: Pattern) -> Pattern:
+    """Contract nodes of low degree into their least neighbors, until few nodes are left."""
+    random = np.random.default_rng(0)
+    while (size := pattern.shape[0]) > 1.2 * _MINOR_NODES:
+        ends, degrees = (
+            np.stack([owners_of(pattern.indptr), pattern.indices]),
+            np.diff(pattern.indptr),
+        )
+        ranks = (degrees + random.random(size)).argsort()
+        ranks = ranks[degrees[ranks] > 0]
+        if not len(ranks):
+            return _pattern(ends, 0)
+        rank_of, least = np.zeros((2, size), np.int32)
+        rank_of[ranks] = np.arange(len(ranks))
+        least[degrees > 0] = np.minimum.reduceat(rank_of[ends[1]], pattern.indptr[:-1][degrees > 0])
+        moved = ranks[: size - _MINOR_NODES]
+        forest = _pattern(np.stack([moved, ranks[least[moved]]]), size)
+        ends = csgraph.connected_components(forest.astype(np.int8), directed=False)[1][ends]
+        ends = ends[:, ends[0] != ends[1]]
+        used = np.bincount(ends[0], minlength=1) > 0
+        pattern = _pattern((used.cumsum(dtype=np.int32) - 1)[ends], int(used.sum()))
+    return pattern

@@ -21,6 +21,7 @@ _ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
 _ONE_CALL = 2**17
 _LARGE_GRAPH = 512
 _SAMPLES = 32
+_CACHE_SLOWDOWNS = (4e3, 1e5, 1e6), (1, 3, 8)  # By the number of nodes in a ball.
 _OWN_ORDER: Indices = np.empty(0, np.int32)
 
 
@@ -122,7 +123,8 @@ class Powers:
                     rim = rows[layers[-2] :]
                     np.minimum(rim, walk_kernels.LOOKUP_COST * size, out=rim)
                 within = rows.cumsum()[layers - 1]
-                spent += within.sum() + within[-1] * (self.length // 2 - radius + 1)
+                steps = within.sum() + within[-1] * (self.length // 2 - radius + 1)
+                spent += steps * np.interp(size, *_CACHE_SLOWDOWNS)
                 places[ball[:size] - first] = 0
             costs[graph] = blocks[graph] * spent / samples
         return costs

@@ -118,7 +118,7 @@ def resistance_cost(graphs: Any, pairs: PairChoice = "edges") -> Cost:
     """Estimate the cost of `resistance`. Keys take two to three times as long for each prime.
 
     A graph of more than 256 nodes is ordered to learn the size of its factor. That stops once the
-    cost is known to pass a limit, and the estimate is then a lower bound.
+    cost is known to pass a limit, and the estimate is then only the part found so far.
 
     >>> import tellapart as ta
     >>> ta.features.resistance_cost(ta.read("csl"), "all").memory
@@ -206,7 +206,10 @@ class _Plan:
         advice = "use tellapart.features.sketch_resistance, which is approximate"
         if self.pairs.every:
             advice = 'ask for pairs="edges", or for an array of the pairs that you need'
-        Cost(self.cost.operations * slowdown, memory).require(f"resistance of {self.pairs}", advice)
+        what = f"resistance of {self.pairs}"
+        if not all(each.complete for each in self._large.values()):
+            what = f"just the first part of the {what}"
+        Cost(self.cost.operations * slowdown, memory).require(what, advice)
 
     def keys(self, primes: Sequence[int]) -> Integers:
         self.require(len(primes) * _RESIDUE_SLOWDOWN, 1 if len(primes) == 1 else 2 * len(primes))
