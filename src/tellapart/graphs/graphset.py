@@ -89,6 +89,11 @@ class GraphSet:
         return f"GraphSet({len(self)} graphs, {self.num_nodes} nodes, {self.num_edges} {kind})"
 
     @property
+    def shape(self) -> tuple[int]:
+        """``(len(self),)``, so that scikit-learn takes a fold in one step, not graph by graph."""
+        return (len(self),)
+
+    @property
     def num_nodes(self) -> int:
         """The number of nodes in all graphs together."""
         return len(self.arcs.indptr) - 1
@@ -169,6 +174,8 @@ class GraphSet:
         return cache[compute]
 
     def __getitem__(self, which: int | slice | Sequence[int] | Array) -> "GraphSet":
+        if isinstance(which, tuple) and len(which) == 2 and which[1] is Ellipsis:
+            which = which[0]  # scikit-learn indexes whatever has a shape as ``[rows, ...]``.
         if isinstance(which, slice | int | np.integer):
             picked = range(len(self))[which]
             return self._take(np.array(picked, np.int64, ndmin=1))

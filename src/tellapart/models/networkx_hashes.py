@@ -11,8 +11,10 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import DEFAULT_LABEL
 from tellapart.io.convert import as_graphs
 from tellapart.models import networkx_kernels as kernels
+from tellapart.models.depths import fingerprints_by_depth
+from tellapart.models.model import Model
 from tellapart.models.networkx_kernels import POOLED
-from tellapart.refinement.fingerprints import fingerprints_by_depth, graph_fingerprints
+from tellapart.refinement.fingerprints import graph_fingerprints
 from tellapart.runtime.errors import InputError, require_count
 from tellapart.runtime.limits import require_memory
 
@@ -129,7 +131,7 @@ def _hash_nodes(graph: GraphSet, depth: int, first: int, width: int) -> bytearra
         total * (5 * width + _STRING_BYTES), f"{total:,} hashes as text", "use node_fingerprint"
     )
     spelled = bytearray(graph.num_nodes * stride)
-    for level, hashes in enumerate(fingerprints_by_depth(graph, depth)):
+    for level, hashes in enumerate(fingerprints_by_depth(graph, Model(), depth)):
         if level >= first:
             kernels.spell(hashes, width, spelled, (level - first) * width, stride)
     return spelled
