@@ -157,4 +157,9 @@ def objects():
     matrix = scipy.sparse.csr_matrix((np.ones(10**7, np.bool_), tuple(ends)), (size, size))
     assert np.array_equal(ta.as_graphs(matrix).arcs.indices, matrix.indices)
     ours, copy = best_time(lambda: ta.as_graphs(matrix), 0.3), best_time(matrix.copy, 0.3)
-    yield Row("Convert a CSR matrix of 10^7 entries", ours, "copying it", copy, within=3)
+    yield Row("Convert a directed CSR matrix of 10^7 entries", ours, "copying it", copy, within=3)
+    half = scipy.sparse.triu(matrix, format="csr")
+    symmetric = half + half.T
+    ours = best_time(lambda: ta.as_graphs(symmetric), 0.3)
+    peer = time_once(lambda: (symmetric != symmetric.T).nnz)[0]
+    yield Row("Convert a symmetric one", ours, "SciPy's test of symmetry", peer, faster=2)

@@ -165,9 +165,7 @@ def test_several_splits(four):
             3,
         ),
         (
-            {
-                "s/parts.csv": "id;first;second\n3;test;test\n2;test;test\n1;train;train\n0;train;train\n"
-            },
+            {"s/parts.csv": "id;a;b\n3;test;test\n2;test;test\n1;train;train\n0;train;train\n"},
             2,
         ),
         ({"s/masks.csv": "graph,train,test\n0,1,0\n1,1,0\n2,0,1\n3,0,1\n"}, 1),
@@ -203,6 +201,12 @@ def test_a_split_that_matches_nothing_is_an_error(write, path):
             annotate(path, split=split)
 
 
+def test_masks_in_numpy_archives(tmp_path, four):
+    for name in ("a", "b"):
+        np.savez(tmp_path / name, train_mask=np.arange(4) < 2, test_mask=np.uint8([0, 0, 1, 1]))
+    assert naive.parts(annotate(four, split=tmp_path)) == [SPLIT] * 2
+
+
 def test_own_targets_stay_unless_overridden():
     graphs = annotate("csl", split={"test": [0]})
     assert (graphs.targets.names, len(graphs.splits[0].parts["train"])) == (("skip class",), 149)
@@ -233,7 +237,13 @@ def test_edge_targets_for_both_directions_must_agree():
 def test_a_target_column_of_an_edge_list_is_no_feature(write):
     table = write("u,v,sign,split\n0,1,5,train\n1,0,5,train\n1,2,7,test\n")
     assert ta.read(table).arcs.labels is not None
-    for options in ({"task": "edge"}, {"target_columns": "sign", "edge_attr": "sign"}):
+    with pytest.raises(ta.InputError, match="also a feature"):
+        annotate(ta.read(table), targets=table, task="edge")
+    for options in (
+        {"task": "edge"},
+        {"task": "edge", "targets": table},
+        {"target_columns": "sign", "edge_attr": "sign"},
+    ):
         graphs = ta.read(table, **options)
         assert (graphs.arcs.labels, naive.targets(graphs)) == (None, [5, 7])
         assert naive.parts(graphs) == [{"train": [0], "test": [1]}]

@@ -85,7 +85,7 @@ def test_tu_regression_targets_and_scattered_nodes(write):
     assert naive.arcs(graphs) == naive.both_ways([(0, 1, 1), (2, 3, 0)])
 
 
-def test_ogb_and_geom_gcn(write):
+def test_ogb(write):
     graphs = ta.read(folder(write, samples.OGB))
     assert naive.arcs(graphs) == naive.both_ways([(0, 1), (2, 3), (3, 4)])
     assert (naive.targets(graphs, 1), naive.parts(graphs)) == (
@@ -203,6 +203,8 @@ def test_rejected_molecules_are_reported_and_the_rest_keep_their_rows(write):
     assert (graphs.graph_ids.tolist(), naive.targets(graphs)) == ([0, 3], [1, None])
     assert "row 1 (line 4), row 2 (line 5)" in graphs.source.notes[0]
     assert naive.parts(graphs) == [{"train": [0], "test": [1]}]
+    for test in ([2, 3], [1]):  # By row, and by position among the accepted.
+        assert naive.parts(ta.read(path, split={"train": [0], "test": test})) == naive.parts(graphs)
     assert naive.targets(ta.read(path, targets=[5, 6, 7, 8])) == [5, 8]
     by_name = ta.read(path, id_column="name", targets=write("name,y\nd,1\nb,2\na,3\n", "t.csv"))
     assert (by_name.graph_ids, naive.targets(by_name)) == (["a", "d"], [3, 1])

@@ -104,6 +104,20 @@ def test_a_sparse_matrix_is_left_as_it_was():
     assert ta.as_graphs(scipy.sparse.eye_array(3)).arcs.labels is None
 
 
+@given(plain.graphs())
+def test_a_sparse_matrix_is_the_graph_of_its_entries(graph):
+    expected = ta.as_graphs(plain.build(graph).adjacency().toarray(), format="matrix").arcs
+    arcs = ta.as_graphs(plain.build(graph).adjacency()).arcs
+    for name in ("indptr", "indices", "weights", "directed", "has_loops", "has_parallel"):
+        assert np.array_equal(getattr(arcs, name), getattr(expected, name))
+
+
+def test_a_damaged_sparse_matrix_is_refused():
+    for column in (2, -1):
+        with pytest.raises(ta.InputError, match="damaged"):
+            ta.as_graphs(scipy.sparse.csr_array(([1], [column], [0, 1, 1]), shape=(2, 2)))
+
+
 def test_edge_arrays_in_each_shape():
     rows = [(0, 1), (1, 3), (1, 3)]
     for edges in (rows, [list(r) for r in rows], np.array(rows), np.array(rows).T, iter(rows)):
@@ -167,6 +181,11 @@ def test_mixed_lists_and_paths():
     graphs = ta.as_graphs([nx.path_graph(3), np.ones((4, 4)), ta.read("csl")[0], "csl"])
     assert graphs.sizes[:4].tolist() == [3, 4, 41, 41]
     assert ta.as_graphs(graphs) is graphs
+
+
+def test_features_can_be_taken_from_a_set():
+    labelled = ta.as_graphs([(0, 1, "a"), (1, 0, "b")])
+    assert naive.arcs(ta.as_graphs(labelled, features="none")) == naive.both_ways([(0, 1)])
 
 
 @pytest.mark.parametrize(

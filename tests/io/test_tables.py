@@ -1,5 +1,6 @@
 import csv
 import io
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -178,5 +179,5 @@ def test_bad_and_ambiguous_edge_lists(write, text, message):
 
 def test_sparse_ids_keep_their_order(write):
     ids = np.sort(np.random.default_rng(0).integers(-(10**17), 10**17, 50)).tolist()
-    graphs = ta.read(write("".join(f"{v} {u}\n" for u, v in zip(ids, ids[1:]))))
+    graphs = ta.read(write("".join(f"{v} {u}\n" for u, v in pairwise(ids))))
     assert naive.node_ids(graphs) == ids

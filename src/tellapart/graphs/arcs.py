@@ -76,6 +76,16 @@ class Arcs:
         return owners_of(self.indptr)
 
 
+def has_one_way_arc(indptr: Indices, indices: Indices, labels: Labels | None) -> bool:
+    """Return whether a sorted CSR is directed, stopping soon after the first sign of it."""
+    arrays = frozen(indptr), frozen(indices), NO_CODES if labels is None else labels.codes
+    cursors = indptr.copy()
+    return any(
+        arc_kernels.inspect(*arrays, cursors, start, stop) & arc_kernels.ONE_WAY
+        for start, stop in weighted_chunks(indptr, 16)
+    )
+
+
 def count_keys(keys: Indices, size: int) -> Indices:
     """Return how often each of ``range(size)`` occurs, without a 64-bit copy of large keys."""
     if len(keys) <= _COMPARISON_SORT_ROWS:

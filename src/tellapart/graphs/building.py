@@ -209,9 +209,8 @@ def node_offsets(sizes: ArrayLike, arcs: int, origin: str = "the input") -> Indi
     if nodes + arcs > 2**20:
         require_indexable(nodes, f"nodes in {origin}")
         require_indexable(arcs, f"arcs in {origin}")
-        require_memory(
-            24 * nodes + 24 * arcs, f"{nodes:,} nodes and {arcs:,} arcs in {origin}", "split the input"
-        )
+        what = f"{nodes:,} nodes and {arcs:,} arcs in {origin}"
+        require_memory(24 * nodes + 24 * arcs, what, "split the input")
     return offsets_of(sizes)
 
 

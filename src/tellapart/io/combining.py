@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs.annotations import Source, Split, Targets
-from tellapart.graphs.building import concatenate, sort_arcs, take_edge_items
+from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.building import concatenate, input_rows, sort_arcs, take_edge_items
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
 
@@ -50,6 +51,16 @@ def with_notes(graphs: GraphSet, *notes: str, assumptions: Sequence[str] = ()) -
     old = graphs.source
     source = replace(old, notes=(*old.notes, *notes), assumptions=(*old.assumptions, *assumptions))
     return replace(graphs, source=source)
+
+
+def without_features(graphs: GraphSet) -> GraphSet:
+    """Return the structure alone, with its targets and splits."""
+    old = graphs.source
+    source = replace(old, used=(), ignored=(*old.ignored, *old.used))
+    arcs = Arcs(graphs.arcs.indptr, graphs.arcs.indices)
+    bare = replace(graphs, arcs=arcs, node_labels=None, source=source)
+    # Arcs that differed only in their labels may now pair off into edges.
+    return take_edge_items(bare, input_rows(bare)) if graphs.directed else bare
 
 
 def symmetrize(graphs: GraphSet) -> GraphSet:

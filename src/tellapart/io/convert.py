@@ -2,17 +2,16 @@
 
 import importlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
-from types import ModuleType
-from typing import Any
+from typing import Any, Protocol, cast, get_args
 
 from tellapart.graphs.building import Features
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.combining import combine, symmetrize
+from tellapart.io.combining import combine, symmetrize, without_features
 from tellapart.io.options import Names, Options, as_names
-from tellapart.runtime.errors import InputError
+from tellapart.runtime.errors import InputError, require_choice
 
 _DEFAULTS = Options()
 # Objects are known by the names of their classes, so that no library is imported to ask.
@@ -30,6 +29,12 @@ _CONVERTERS = {
     ("pandas", "DataFrame"): "frames",
     ("polars", "DataFrame"): "frames",
 }
+
+
+class _Converter(Protocol):
+    """What each module under ``memory`` offers."""
+
+    def convert(self, objects: Sequence[Any], options: Options) -> GraphSet: ...
 
 
 def as_graphs(
@@ -82,8 +87,8 @@ def as_graphs(
     >>> ta.as_graphs([nx.karate_club_graph(), nx.karate_club_graph()], node_attr="club")
     GraphSet(2 graphs, 68 nodes, 156 edges)
     """
-    if isinstance(data, GraphSet):
-        return symmetrize(data) if directed is False else data
+    if isinstance(data, GraphSet) and features == "all" and directed is not False:
+        return data
     named = (node_attr, edge_attr, weight, directed, format, num_nodes, columns)
     options = _DEFAULTS
     if features != "all" or named.count(None) < len(named):
@@ -102,12 +107,10 @@ def as_graphs(
 
 
 def _convert(data: Any, options: Options) -> GraphSet:
-    graphs: GraphSet
-    if (converter := _converter(type(data))) is not None:  # type: ignore[arg-type]
-        graphs = converter.convert([data], options)
-        return graphs
+    if (converter := _converter(data)) is not None:
+        return converter.convert([data], options)
     if isinstance(data, GraphSet):
-        return data
+        return _with_features(data, options)
     if isinstance(data, str | os.PathLike):
         from tellapart.io.reading import read_with
 
@@ -121,10 +124,11 @@ def _convert(data: Any, options: Options) -> GraphSet:
         )
     items = list(data)
     if items and _is_row(items[0]):
-        graphs = _module("arrays").convert_rows(items, options)
-        return graphs
+        from tellapart.io.memory.arrays import convert_rows
+
+        return convert_rows(items, options)
     parts = []
-    for converter, run in groupby(items, lambda item: _converter(type(item))):
+    for converter, run in groupby(items, _converter):
         if converter is None:
             parts += [_convert(item, options) for item in run]
         else:
@@ -142,16 +146,26 @@ def _is_row(item: Any) -> bool:
 def _holds_more(item: Any) -> bool:
     if isinstance(item, list | tuple | GraphSet):
         return True
-    return _converter(type(item)) is not None and getattr(item, "ndim", None) != 0  # type: ignore[arg-type]
+    return _converter(item) is not None and getattr(item, "ndim", None) != 0
+
+
+def _with_features(graphs: GraphSet, options: Options) -> GraphSet:
+    require_choice("features", options.features, get_args(Features))
+    if options.features == "all" or (graphs.node_labels is None and graphs.arcs.labels is None):
+        return graphs
+    if options.features == "labels":
+        raise InputError('a GraphSet has joined its features: read it again with features="labels"')
+    return without_features(graphs)
+
+
+def _converter(item: object) -> _Converter | None:
+    kind: Any = type(item)
+    return _converter_of_type(kind)
 
 
 @lru_cache(maxsize=256)
-def _converter(kind: type) -> ModuleType | None:
+def _converter_of_type(kind: type) -> _Converter | None:
     for base in kind.__mro__:
         if name := _CONVERTERS.get((base.__module__.partition(".")[0], base.__name__)):
-            return _module(name)
+            return cast(_Converter, importlib.import_module(f"tellapart.io.memory.{name}"))
     return None
-
-
-def _module(name: str) -> ModuleType:
-    return importlib.import_module(f"tellapart.io.memory.{name}")

@@ -52,6 +52,8 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
     targets, parts = _annotation_columns(table, rest, options)
     numbering = [column for column in table.index_columns() if column in rest]
     free = [column for column in rest if column not in (*targets, *parts, *numbering)]
+    if options.has_targets and options.task == "edge":
+        free = [column for column in free if column not in table.named(LABEL_WORDS)]
     chosen = table.find_all(options.edge_attr, "--edge-attr")
     weight = None if options.weight is None else table.find(options.weight, "--weight")
     if weight is None and chosen:
@@ -86,7 +88,7 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
 
 
 def for_task(graphs: GraphSet, options: Options) -> GraphSet:
-    """Return the graph, with a split of its edges turned into one of links if links are the task."""
+    """Turn a split of the graph's edges into one of links, if links are the task."""
     return edges_as_links(graphs) if options.task == "link" and graphs.splits else graphs
 
 

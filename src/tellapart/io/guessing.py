@@ -67,7 +67,8 @@ def guess_file(file: File) -> str:
     """Return the format of a file. What looks like nothing else is an edge list."""
     if file.suffix in _UNSAFE:
         raise file.error(
-            "pickled files can run code, so they are never read: load it yourself, and pass the graphs to tellapart in Python"
+            "pickled files can run code, so they are never read: load it yourself, "
+            "and pass the graphs to tellapart in Python"
         )
     for format, pattern in _STARTS.items():
         if re.match(pattern, file.head):

@@ -19,7 +19,7 @@ _NUMERAL = re.compile(r"[-+]?\d{1,40}(\.\d{0,40})?([eE][-+]?\d{1,2})?", re.ASCII
 
 @dataclass(frozen=True)
 class Keys:
-    """Ids in an array of shape (rows, columns): the integers themselves, or indices of ``names``."""
+    """Ids in an array of shape (rows, columns): integers, or indices of ``names``."""
 
     values: Array
     names: Sequence[Hashable] | None = None
@@ -33,7 +33,7 @@ class Keys:
         return value if self.names is None else self.names[value]
 
     def among(self, known: Ids | int) -> Integers:
-        """Return the position of each id among the known ones, or -1. A count stands for a range."""
+        """Return the position of each id among the known ones, or -1. A count means a range."""
         if self.names is not None:
             return _find_names(range(known) if isinstance(known, int) else known, self.names)[
                 self.values

@@ -8,7 +8,7 @@ import numpy as np
 from tellapart.graphs.annotations import PART_NAMES, Level, Split, Targets
 from tellapart.graphs.labels import Labels
 from tellapart.io.columns import Columns, is_missing
-from tellapart.io.names import part_name, shown
+from tellapart.io.names import part_name
 from tellapart.runtime.arrays import Array, Floats
 
 _MOST_PARTS = 100

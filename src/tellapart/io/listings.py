@@ -11,12 +11,13 @@ from tellapart.graphs.annotations import Level
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.columns import Columns, Frame, as_array, plain_column
 from tellapart.io.ids import Keys
-from tellapart.io.matching import Match, known_ids, match_ids, match_in_order
+from tellapart.io.matching import Match, default_level, known_ids, match_ids, match_in_order
 from tellapart.io.names import HEADER_WORDS, ID_WORDS, INDEX_WORDS, LABEL_WORDS, words
 from tellapart.io.options import Options, as_names
 from tellapart.io.sources import File, open_file
 from tellapart.io.text.layout import Row, has_header_words, is_number
-from tellapart.io.text.table import Table, read_table
+from tellapart.io.text.table import Table
+from tellapart.io.text.tabulating import read_table
 from tellapart.runtime.errors import InputError
 
 PAIR_LEVELS = ("edge", "link")
@@ -50,7 +51,7 @@ class Listing:
                 except InputError:
                     pass
             return "link"
-        likely: Level = "node" if len(graphs) == 1 else "graph"
+        likely = default_level(graphs)
         if self.id_columns:
             beyond_graphs = len(graphs) + len(getattr(graphs.source, "rejected", ())) < len(
                 self.table
@@ -170,20 +171,20 @@ def _id_columns(
         )
     )
     first = named[:1] or [column for column in default if column in free]
-    if level is None and first == [0] and table.width >= 3 and len(graphs) == 1 and default:
-        ids = table.ids(0).values
-        paired = len(np.unique(ids)) < len(ids) and len(
-            np.unique(table.ids(0, 1).values, axis=0)
-        ) > len(np.unique(ids))
-        return (
-            [0, 1]
-            if paired
-            or named[:2] == [0, 1]
-            and words(table.name(0))[0] == words(table.name(1))[0]
-            and 1 not in table.named({"name"})
-            else first
-        )
-    return first
+    may_be_pairs = level is None and first == [0] and table.width > 2 and len(graphs) == 1
+    return [0, 1] if default and may_be_pairs and _starts_with_pairs(table) else first
+
+
+def _starts_with_pairs(table: Columns) -> bool:
+    """Whether the first two columns are named alike, or are both needed to tell rows apart."""
+    stems = [
+        [word for word in words(name) if word.isalpha() and len(word) > 1]
+        for name in (table.names or ())[:2]
+    ]
+    if stems and stems[0] == stems[1]:
+        return True
+    firsts = len(np.unique(table.ids(0).values))
+    return firsts < len(table) and firsts < len(np.unique(table.ids(0, 1).values, axis=0))
 
 
 def _columns_of(data: Any, what: str) -> list[Any]:

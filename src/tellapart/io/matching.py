@@ -29,6 +29,11 @@ class PartialSource(Source):
     rejected_ids: tuple[Hashable, ...] = ()
 
 
+def default_level(graphs: GraphSet) -> Level:
+    """Return what the items are when nothing else says: one graph's nodes, or a set's graphs."""
+    return "node" if len(graphs) == 1 else "graph"
+
+
 def count_items(graphs: GraphSet, level: Level) -> int:
     """Return the number of items. Without link targets, the links are the edges."""
     if level in ("edge", "link"):
@@ -120,7 +125,7 @@ def find_items(graphs: GraphSet, level: Level, keys: Keys, blame: Blame) -> Inte
 
 
 def add_listed_nodes(graphs: GraphSet, keys: Keys) -> GraphSet:
-    """Add to an edge list's graph the nodes that only a table names, unless the ids do not match."""
+    """Add to an edge list's graph the nodes that only a table names, unless the ids mismatch."""
     known = known_ids(graphs, "node")
     if graphs.source.format != "edgelist" or len(graphs) != 1 or graphs.node_labels is not None:
         return graphs
@@ -175,7 +180,7 @@ def _mismatch(known: Ids | int, keys: Keys, found: Array) -> str | None:
         for shift, theirs, ours in ((-1, 1, 0), (1, 0, 1)):
             shifted = Keys(keys.values.astype(np.int64) + shift).among(known)
             if (shifted >= 0).sum() > (found >= 0).sum():
-                return f"these ids seem to count from {theirs} and its ids from {ours}: renumber one side"
+                return f"these seem to count from {theirs} and its ids from {ours}: renumber them"
     return None
 
 

@@ -132,6 +132,8 @@ def read(
         split_columns=as_names(split_columns),
         task=task,
     )
+    if task == "edge" and isinstance(targets, str | os.PathLike) and _is_same(path, targets):
+        targets = None  # Read once, so that the column of targets is no feature.
     own = options
     if targets is not None:
         own = replace(own, target_columns=(), split_columns=(), has_targets=True)
@@ -181,10 +183,14 @@ def identify(found: File | Folder, format: str | None = None) -> tuple[File | Fo
 def _data_set_of(path: PathLike, options: Options) -> PathLike:
     """Return the folder, when given the edge file of a TU set, which is not one graph."""
     name = os.fspath(path)
-    if name.endswith("_A.txt") and options.format in (None, "tu") and Path(name).is_file():
-        if Path(f"{name[:-6]}_graph_indicator.txt").is_file():
-            return Path(name).parent
-    return path
+    is_tu = name.endswith("_A.txt") and options.format in (None, "tu") and Path(name).is_file()
+    return (
+        Path(name).parent if is_tu and Path(f"{name[:-6]}_graph_indicator.txt").is_file() else path
+    )
+
+
+def _is_same(first: PathLike, second: PathLike) -> bool:
+    return Path(first).resolve() == Path(second).resolve()
 
 
 def check_options(options: Options) -> None:

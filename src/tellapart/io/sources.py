@@ -207,7 +207,9 @@ def _locate(name: str, stack: ExitStack) -> File | Folder:
     if name != "-" and Path(name).is_file():
         stream = stack.enter_context(Path(name).open("rb"))
         return _unzip(name, stream, stack) if stream.read(4) == _ZIP else _disk_file(Path(name))
-    pipe = sys.stdin.buffer if name == "-" else stack.enter_context(open(name, "rb"))  # noqa: PTH123, SIM115
+    if not name:
+        raise FileNotFoundError
+    pipe = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))  # noqa: SIM115
     name, start = "standard input" if name == "-" else name, pipe.read(_REPLAYED_BYTES)
     if start.startswith(_ZIP):
         return _unzip(name, io.BytesIO(start + pipe.read()), stack)
@@ -217,7 +219,7 @@ def _locate(name: str, stack: ExitStack) -> File | Folder:
 
 
 def _disk_file(path: Path) -> File:
-    return File(str(path), partial(path.open, "rb"), path.stat().st_size)
+    return File(str(path), lambda: path.open("rb"), path.stat().st_size)
 
 
 def _walk(folder: Path, prefix: str, depth: int) -> Iterator[tuple[str, File]]:

@@ -1,34 +1,28 @@
 """Splits that are given apart from the graphs."""
 
-import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from tellapart.graphs.annotations import PART_NAMES, Level, Split, Targets
+from tellapart.graphs.annotations import PART_NAMES, Level, Source, Split
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.columns import Frame, as_array
 from tellapart.io.combining import with_notes
 from tellapart.io.ids import Keys
 from tellapart.io.labelling import moved, splits_of_columns, splits_of_folds
-from tellapart.io.listings import PAIR_LEVELS, Listing, listing_of, listing_of_file
-from tellapart.io.matching import count_items, known_ids, match_in_order
+from tellapart.io.listings import PAIR_LEVELS, Listing, listing_of
+from tellapart.io.matching import count_items, default_level, known_ids, match_in_order
 from tellapart.io.names import part_name
 from tellapart.io.options import Options
-from tellapart.io.pairs import pair_keys, present_links
-from tellapart.io.part_files import read_part
-from tellapart.io.sources import File, Folder, open_input
-from tellapart.io.targets import link_targets, pair_listing
+from tellapart.io.pairs import present_links
+from tellapart.io.split_files import Parts, read_split_files
+from tellapart.io.targets import listed_links, pair_listing
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
-
-_PART_WORD = re.compile("|".join(sorted(PART_NAMES, key=len, reverse=True)), re.IGNORECASE)
-_PART_CELL = re.compile(rb'[\s,;|]"?(train|test|val)\w*"?\s*[\r\n]', re.IGNORECASE)
 
 Folds = dict[str, list[Listing | Array]]
 """For each part, its items in each fold: a list of ids, positions or pairs; or a mask."""
@@ -61,7 +55,7 @@ class _Reader:
 
     @property
     def level(self) -> Level:
-        return self.known_level or ("node" if len(self.graphs) == 1 else "graph")
+        return self.known_level or default_level(self.graphs)
 
     def read(self, data: Any) -> list[Split]:
         if isinstance(data, Split):
@@ -70,17 +64,17 @@ class _Reader:
                 raise InputError(
                     f"split: it divides {data.level}s, but the task is on {self.level}s"
                 )
-            return self._from_parts(data.parts, "split", data.name)
+            return self._from_parts(Parts(data.parts, data.name))
         if isinstance(data, str | os.PathLike):
             return self._from_paths([data])
         if isinstance(data, Mapping) and all(map(_is_sized, data.values())):
-            return self._from_parts(data, "split")
+            return self._from_parts(Parts(data))
         if isinstance(data, list | tuple) and data:
-            if all(map(_is_path, data)) and not self._fits(len(data), data):
+            if all(map(_is_path, data)) and not self._are_part_names(data):
                 return self._from_paths(data)
             if isinstance(data, tuple) and len(data) in (2, 3) and all(map(_is_index_array, data)):
                 names = ("train", "test") if len(data) == 2 else ("train", "valid", "test")
-                return self._from_parts(dict(zip(names, data, strict=True)), "split")
+                return self._from_parts(Parts(dict(zip(names, data, strict=True))))
             if all(isinstance(each, Mapping | Split) or _is_sized(each) for each in data):
                 return [split for each in data for split in self.read(each)]
         elif hasattr(data, "__next__"):  # As scikit-learn's splitters give.
@@ -103,12 +97,12 @@ class _Reader:
         rest = np.setdiff1d(every, np.concatenate(list(split.parts.values())))
         return replace(split, parts={"train": rest, **split.parts})
 
-    def _fits(self, length: int, names: Sequence[Any]) -> bool:
+    def _are_part_names(self, names: Sequence[Any]) -> bool:
         """Whether a list of texts holds part names, one an item, rather than paths."""
         if not all(isinstance(name, str) for name in names):
             return False
         return any(name.lower() in PART_NAMES for name in names) or (
-            length == count_items(self.graphs, self.level) and len(set(names)) < length
+            len(set(names)) < len(names) == count_items(self.graphs, self.level)
         )
 
     def _from_listing(self, listing: Listing) -> list[Split]:
@@ -124,7 +118,7 @@ class _Reader:
             and not table.part_columns(())
         ):
             raise table.error(
-                "it names no parts: add a column of them, or put train, valid or test in the file's name"
+                "it names no parts: add a column of them, or name the file train, valid or test"
             )
         if len(listing.id_columns) == 2:
             self._list_links([listing], columns)
@@ -138,88 +132,32 @@ class _Reader:
         return [moved(split, items, rows, len(table)) for split in splits]
 
     def _from_paths(self, paths: Sequence[Any]) -> list[Split]:
-        splits: list[Split] = []
-        groups: dict[tuple[str, str], Folds] = {}
-        for path in paths:
-            with open_input(path) as found:
-                if isinstance(found, Folder) and found.name.endswith(".npz"):
-                    splits += self._from_arrays(found)
-                    continue
-                files = [found] if isinstance(found, File) else list(found.files.values())
-                named = [file for file in files if _part_of(file)]
-                for file in named:
-                    place = PurePosixPath(file.name)
-                    key = str(place.parent), _PART_WORD.sub("", file.basename.split(".")[0])
-                    folds = groups.setdefault(key, {}).setdefault(_part_of(file) or "", [])
-                    folds += read_part(file, self.graphs, self.level, self.options)
-                for file in [] if named else files:
-                    if isinstance(found, File) or not file.basename.lower().startswith("readme"):
-                        splits += self._from_file(file)
-        if len(groups) > 1 and all(len(folds) == 1 for folds in groups.values()):
-            merged = {part: items for folds in groups.values() for part, items in folds.items()}
-            groups = {("", ""): merged} if len(merged) == len(groups) else groups
-        for folder, stem in sorted(groups, key=lambda key: (key[0], len(key[1]), key[1])):
-            name = stem.strip("_- ") or PurePosixPath(folder).name or "split"
-            splits += self._from_folds(groups[folder, stem], name)
+        splits = []
+        for found in read_split_files(paths, self.graphs, self.known_level, self.options):
+            splits += (
+                self._from_parts(found) if isinstance(found, Parts) else self._from_listing(found)
+            )
         return splits
 
-    def _from_file(self, file: File) -> list[Split]:
-        if file.suffix == ".npz":
-            return self._from_paths([file.name])
-        if file.suffix != ".json":
-            return self._from_listing(
-                listing_of_file(
-                    file, self.graphs, self.known_level, replace(self.options, target_columns=())
-                )
-            )
-        try:
-            content = json.loads(file.read())
-        except (ValueError, RecursionError) as error:
-            raise file.error(f"this is not JSON: {error}") from None
-        folds = content if isinstance(content, list) else [content]
-        if not all(
-            isinstance(fold, dict) and all(isinstance(v, list) for v in fold.values())
-            for fold in folds
-        ):
-            raise file.error(
-                'expected lists of items by part, as in {"train": [0, 1], "test": [2]}'
-            )
-        return [split for fold in folds for split in self._from_parts(fold, file.name)]
-
-    def _from_arrays(self, archive: Folder) -> list[Split]:
-        from tellapart.io.formats.npy import read_array
-
-        parts = {name: read_array(file) for name, file in archive.files.items() if part_name(name)}
-        return self._from_parts(parts, archive.name, PurePosixPath(archive.name).stem)
-
-    def _from_parts(
-        self, parts: Mapping[Any, Any], origin: str, name: str = "split"
-    ) -> list[Split]:
+    def _from_parts(self, parts: Parts) -> list[Split]:
         folds: Folds = {}
-        for key, items in parts.items():
-            folds.setdefault(part_name(key) or str(key), []).extend(
-                self._folds_of(items, f"{origin}[{key!r}]")
-            )
-        return self._from_folds(folds, name)
+        for key, items in parts.items.items():
+            own = folds.setdefault(part_name(key) or str(key), [])
+            own += self._folds_of(items, f"{parts.origin}[{key!r}]")
+        return self._from_folds(folds, parts.name)
 
     def _folds_of(self, items: Any, what: str) -> list[Listing | Array]:
         items = list(items) if isinstance(items, set | range) else items
-        if (
-            isinstance(items, list | tuple)
-            and items
-            and self.level not in PAIR_LEVELS
-            and all(map(_is_index_array, items))
-        ):
-            return [fold for each in items for fold in self._folds_of(each, what)]
-        is_list = isinstance(items, list | tuple)
-        if (
-            is_list
-            and self.level not in PAIR_LEVELS
-            and not all(
-                np.isscalar(i) and not isinstance(i, str) or hasattr(i, "item") for i in items
-            )
-        ):
-            return [Listing(Frame(what, None, [list(items)]), (0,))]
+        if isinstance(items, list | tuple) and items:
+            if isinstance(items[0], Listing):
+                return list(items)
+            if self.level not in PAIR_LEVELS and all(map(_is_index_array, items)):
+                return [fold for each in items for fold in self._folds_of(each, what)]
+            are_numbers = all(isinstance(item, Real) or hasattr(item, "item") for item in items)
+            if self.level not in PAIR_LEVELS and not are_numbers:
+                return [Listing(Frame(what, None, [list(items)]), (0,))]
+            if len({len(item) if _is_sized(item) else None for item in items}) > 1:
+                raise InputError(f"{what}: expected positions, or pairs of nodes")
         array = as_array(items)
         if (
             array.dtype.kind in "biuf"
@@ -280,14 +218,14 @@ class _Reader:
         """Return the set under the ids that lists of items use: its own, or positions."""
         graphs, level = self.graphs, self.level
         known, keys = known_ids(graphs, level), [each.keys() for each in listings]
-        if (
-            isinstance(known, int)
-            or not keys
-            or any(each.names is not None for each in keys)
-            or hasattr(graphs.source, "rejected")
-        ):
+        if isinstance(known, int) or not keys or any(each.names is not None for each in keys):
             return graphs
         numbers = Keys(np.concatenate([each.values for each in keys]))
+        if getattr(graphs.source, "rejected", ()) and isinstance(known, np.ndarray):
+            is_every_position = np.array_equal(np.unique(numbers.values), np.arange(len(known)))
+            counted = "accepted molecules" if is_every_position else "rows, the rejected ones too"
+            self.assumptions.append(f"The split's numbers were taken to count the {counted}.")
+            return replace(graphs, graph_ids=None, source=Source()) if is_every_position else graphs
         as_ids, as_positions = numbers.among(known), numbers.among(len(known))
         ids_fit, positions_fit = as_ids.min(initial=0) >= 0, as_positions.min(initial=0) >= 0
         from_file = listings[0].from_file
@@ -314,38 +252,7 @@ class _Reader:
         ):
             return
         self.lists_links = True
-        every = [] if self.graphs.targets is None else [self.graphs.targets]
-        for listing in listings:
-            labels = [column for column in listing.rest if column not in parts][:1]
-            every.append(link_targets(self.graphs, listing, labels))
-        if any(targets.classes != (None,) for targets in every):
-            raise listings[0].table.error("the label of a link must be 0 or 1")
-        pairs = np.concatenate([targets.pairs for targets in every if targets.pairs is not None])
-        values = np.concatenate([targets.values for targets in every])
-        rows = np.sort(
-            np.unique(
-                np.column_stack(
-                    [pair_keys(self.graphs, pairs), np.nan_to_num(values, nan=-1).astype(np.int64)]
-                ),
-                axis=0,
-                return_index=True,
-            )[1]
-        )
-        self.graphs = replace(
-            self.graphs, targets=Targets("link", values, ("link",), (None,), pairs).take(rows)
-        )
-
-
-def _part_of(file: File) -> str | None:
-    """Return the part that a file is named for, unless its rows name parts themselves."""
-    part = part_name(file.basename)
-    if (
-        part is None
-        or file.suffix in (".npz", ".json")
-        or len(_PART_CELL.findall(file.head + b"\n")) > 1
-    ):
-        return None
-    return part
+        self.graphs = replace(self.graphs, targets=listed_links(self.graphs, listings, parts))
 
 
 def _is_path(value: Any) -> bool:

@@ -1,6 +1,7 @@
 """Targets that are given apart from the graphs."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,15 +9,15 @@ import numpy as np
 
 from tellapart.graphs.annotations import Level, Split, Targets
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import Labels
-from tellapart.io.columns import Frame, as_array
+from tellapart.graphs.labels import Labels, number_rows
+from tellapart.io.columns import Columns, Frame, as_array
 from tellapart.io.combining import with_notes
 from tellapart.io.labelling import moved, splits_of_columns, targets_of_columns
 from tellapart.io.listings import Listing, listing_of
 from tellapart.io.matching import add_listed_nodes, count_items, find_items, known_ids
 from tellapart.io.names import ID_WORDS, LABEL_WORDS
 from tellapart.io.options import Options
-from tellapart.io.pairs import present_links
+from tellapart.io.pairs import pair_keys, present_links
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
@@ -56,6 +57,7 @@ def with_targets(
     )
     if len(targets.values) and np.isnan(targets.values).all():
         raise table.error("every target is missing")
+    _refuse_features(graphs, targets, table)
     covered = np.zeros(len(targets.values), np.bool_)
     covered[items] = True
     notes = [f"{absent:,} {level}s have no target."] if (absent := int((~covered).sum())) else []
@@ -64,7 +66,7 @@ def with_targets(
 
 
 def pair_listing(data: Any, what: str) -> Listing:
-    """Return pairs in rows, with or without a label; in two rows, as PyG has them; or (pairs, labels)."""
+    """Take pairs in rows, perhaps labelled; in two rows, as PyG has them; or (pairs, labels)."""
     if isinstance(data, tuple) and len(data) == 2 and np.ndim(data[0]) == 2:
         pairs, labels = pair_listing(data[0], what).table, as_array(data[1]).reshape(-1)
         assert isinstance(pairs, Frame)
@@ -92,20 +94,39 @@ def link_targets(graphs: GraphSet, listing: Listing, columns: list[int]) -> Targ
     if len(listing.id_columns) != 2:
         raise table.error("a link needs two columns of node ids: choose them with --id-column")
     keys = listing.keys()
-    if (
-        not listing.from_file
-        and keys.names is None
-        and keys.among(known_ids(graphs, "node")).min(initial=0) < 0
-    ):
-        if keys.among(graphs.num_nodes).min(initial=0) >= 0 and graphs.source.format != "edgelist":
-            graphs = replace(
-                graphs, node_ids=None
-            )  # They cannot be ids, and they can be positions.
+    may_be_positions = not (listing.from_file or keys.names or graphs.source.format == "edgelist")
+    are_ids = keys.among(known_ids(graphs, "node")).min(initial=0) >= 0
+    if may_be_positions and not are_ids and keys.among(graphs.num_nodes).min(initial=0) >= 0:
+        graphs = replace(graphs, node_ids=None)
     pairs = find_items(graphs, "node", keys, table.error)
     if not columns:
         return present_links(pairs)
     targets = targets_of_columns(table, columns, "link")
     return replace(targets, pairs=pairs.astype(np.int64))
+
+
+def listed_links(graphs: GraphSet, listings: Sequence[Listing], parts: Sequence[int]) -> Targets:
+    """Return the set's links and those that a split lists, each once. ``parts`` hold no labels."""
+    every = [] if graphs.targets is None else [graphs.targets]
+    for listing in listings:
+        labels = [column for column in listing.rest if column not in parts][:1]
+        every.append(link_targets(graphs, listing, labels))
+        if every[-1].classes != (None,):
+            raise listing.table.error("the label of a link must be 0 or 1")
+    pairs = np.concatenate([targets.pairs for targets in every if targets.pairs is not None])
+    values = np.concatenate([targets.values for targets in every])
+    keys = np.column_stack([pair_keys(graphs, pairs), number_rows(values)[0]])
+    return Targets("link", values, ("link",), (None,), pairs).take(np.sort(number_rows(keys)[1]))
+
+
+def _refuse_features(graphs: GraphSet, targets: Targets, table: Columns) -> None:
+    """Refuse edge targets that have the name of a feature, which would give them away."""
+    for name in targets.names if targets.level == "edge" else ():
+        if name in graphs.source.used:
+            raise table.error(
+                f"the target {name!r} is also a feature of the edges: choose the features with "
+                "--edge-attr or --features none, or the column with --target-column alone"
+            )
 
 
 def _target_columns(listing: Listing, parts: list[int], options: Options) -> list[int]:
@@ -134,8 +155,8 @@ def _placed(listing: Listing, targets: Targets, items: Array, rows: Array, count
     if not agree.all():
         level: Level = targets.level
         raise listing.table.error(
-            f"an earlier row gives this {level} another target: give each {level} one row, with one "
-            "column a task, or check --id-column",
+            f"an earlier row gives this {level} another target: give each {level} one row, "
+            "with one column a task, or check --id-column",
             int(rows[~agree].min()),
         )
     return replace(targets, values=values)

@@ -14,7 +14,8 @@ from tellapart.io.edges import edge_columns, end_columns, for_task
 from tellapart.io.ids import Keys, number_nodes
 from tellapart.io.options import Options
 from tellapart.io.sources import File
-from tellapart.io.text.table import Table, read_table
+from tellapart.io.text.table import Table
+from tellapart.io.text.tabulating import read_table
 from tellapart.runtime.arrays import Array
 
 BARE = "The edge list was taken as undirected (--directed reads each row as one arc)."
@@ -128,8 +129,8 @@ def _take_counts(
         if options.header:
             return table, declared
         raise table.cells.file.error(
-            f"this line has fewer columns than the rest, and does not count their nodes and {rows:,} rows: "
-            "the file may be damaged or cut short",
+            "this line has fewer columns than the rest, and does not count their nodes and "
+            f"{rows:,} rows: the file may be damaged or cut short",
             table.line(-1),
         )
     notes.append(f"Line {table.line(-1)} was read as counts, not as an edge.")

@@ -14,7 +14,8 @@ from tellapart.io.labelling import targets_of_columns
 from tellapart.io.options import Options
 from tellapart.io.sources import Folder, bytes_file
 from tellapart.io.text.numbers import read_matrix
-from tellapart.io.text.table import Table, read_table
+from tellapart.io.text.table import Table
+from tellapart.io.text.tabulating import read_table
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 

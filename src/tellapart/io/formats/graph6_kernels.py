@@ -1,5 +1,7 @@
 """Loops that decode graph6, digraph6 and sparse6. Each letter is 63 plus six bits."""
 
+from typing import Any
+
 import numpy as np
 
 from tellapart.runtime.arrays import Array, Indices, Integers
@@ -83,7 +85,7 @@ def write_matrices(
 
     Every pair of nodes is written and then kept or not, since its bit cannot be predicted.
     """
-    one = np.uint64(1)
+    one: Any = np.uint64(1)
     for graph in range(start, stop):
         filled = np.uint64(0)
         for place in range(np.uint64(table[START, graph]), np.uint64(table[STOP, graph])):
@@ -99,7 +101,7 @@ def write_matrices(
                 place, lower, other = node * (node - one) >> one, node, node + one
                 far, step, growth = (node * other >> one) + node, other, one
             else:
-                place = lower = other = growth = np.uint64(0)
+                place = lower = other = growth = one - one
                 far, step = (node * size, one) if kind == DIGRAPH6 else (node, size)
             for neighbor in range(lower):
                 if arc == end:

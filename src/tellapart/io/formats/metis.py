@@ -16,6 +16,8 @@ from tellapart.io.text.cells import ANY, ranges_of, require_text, scan
 from tellapart.io.text.numbers import integers_at, numbers_at, require_within
 from tellapart.runtime.arrays import offsets_of
 
+_FLAGS = (0, 1, 10, 11, 100, 101, 110, 111)
+
 
 def read(file: File, options: Options) -> GraphSet:
     """Read a graph in the format of METIS and Chaco."""
@@ -25,14 +27,9 @@ def read(file: File, options: Options) -> GraphSet:
     lines = lines[lines >= cells.lines[0] - 1] if len(cells.lines) else lines[:0]
     widths = cells.widths[lines].astype(np.int32)
     header = integers_at(cells, np.arange(min(widths[0], 5) if len(widths) else 0)).tolist()
-    if (
-        not 2 <= len(header) <= 4
-        or min(header) < 0
-        or set(str([*header, 0][2])) - {"0", "1"}
-        or [*header, 0][2] > 111
-    ):
+    size, promised, flags, node_weights = [*header, 0, 0, 0, 0][:4]
+    if not 2 <= len(header) <= 4 or min(header) < 0 or flags not in _FLAGS:
         raise cells.error("expected the numbers of nodes and edges, and perhaps flags", 0)
-    size, promised, flags, node_weights = (*header, *(0, 1)[len(header) - 2 :])
     node_offsets([size], 2 * promised, file.name)
     if len(widths) - 1 < size or widths[size + 1 :].any():
         last = min(len(lines) - 1, size + 1)

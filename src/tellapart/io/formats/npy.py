@@ -1,4 +1,4 @@
-"""NumPy's ``.npy``: graph6 strings as BREC has them, edges, or adjacency matrices. Never pickles."""
+"""NumPy's ``.npy``: graph6 strings as BREC has them, edges, or matrices. Never pickles."""
 
 import io
 import math
@@ -49,9 +49,8 @@ def read_array(file: File) -> Array:
             )
             shape, by_columns, dtype = read_header(stream)
         if dtype.kind not in "biufSU":
-            raise file.error(
-                f"it holds {'pickled objects, which are never loaded' if dtype.hasobject else dtype}: save numbers or text"
-            )
+            kind = "pickled objects, which are never loaded" if dtype.hasobject else dtype
+            raise file.error(f"it holds {kind}: save numbers or text")
         if (
             min(shape, default=0) < 0
             or math.prod(shape) * dtype.itemsize != len(content) - stream.tell()

@@ -40,7 +40,8 @@ def read(folder: Folder, options: Options) -> GraphSet:
 
     level: Level = "node" if f"{raw}node-label.csv" in folder.files else "graph"
     labels = rows("label", level)
-    directed, assumptions = options.directed, ()
+    directed = options.directed
+    assumptions: tuple[str, ...] = ()
     if directed is None:
         directed = name.lower().replace("-", "_") in _DIRECTED_NAMES
         if not directed and len(sizes) == 1 and not name.startswith("ogb"):

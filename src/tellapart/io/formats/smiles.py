@@ -18,7 +18,8 @@ from tellapart.io.options import Options
 from tellapart.io.sources import File, bytes_file
 from tellapart.io.text.cells import BLANKS, EMPTY, scan
 from tellapart.io.text.layout import Row, choose_delimiter
-from tellapart.io.text.table import Table, read_table
+from tellapart.io.text.table import Table
+from tellapart.io.text.tabulating import read_table
 from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import import_extra
 from tellapart.runtime.progress import Progress

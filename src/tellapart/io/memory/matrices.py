@@ -1,20 +1,25 @@
-"""Adjacency matrices, sparse and dense. An entry other than 0 is an arc from its row to its column."""
+"""Sparse and dense matrices. An entry other than 0 is an arc from its row to its column."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from operator import or_
 from typing import Any, get_args
 
 import numpy as np
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.arc_kernels import ONE_WAY
+from tellapart.graphs.arcs import Arcs, has_one_way_arc
 from tellapart.graphs.building import Features, node_offsets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.io.combining import combine
+from tellapart.io.memory.matrix_kernels import OUTSIDE, UNSORTED, copy_rows
 from tellapart.io.options import Options
-from tellapart.runtime.arrays import Array, offsets_of
+from tellapart.runtime.arrays import Array, frozen, offsets_of
 from tellapart.runtime.errors import InputError, require_choice
-from tellapart.runtime.threads import even_chunks
+from tellapart.runtime.threads import even_chunks, map_chunks, weighted_chunks
 
 
 def convert(matrices: Sequence[Any], options: Options) -> GraphSet:
@@ -37,29 +42,48 @@ def _from_sparse(matrix: Any, options: Options) -> GraphSet:
     size = _order(matrix.shape, matrix.dtype)
     offsets = node_offsets([size], matrix.nnz)
     csr = matrix.tocsr()
-    indices = csr.indices[: csr.nnz]
-    if len(indices) and indices.view(f"u{indices.itemsize}").max() >= size:
-        raise InputError(f"the sparse matrix is damaged: it has a column outside 0 to {size - 1}")
+    indptr, indices, flags = _copy_structure(csr)
     ones = _all_ones(csr.data[: csr.nnz])
-    if not csr.has_canonical_format or not (ones or csr.data.all()):
+    if flags & UNSORTED or not (ones or csr.data.all()):
         csr, ones = csr.copy(), False
         csr.sum_duplicates()
         csr.eliminate_zeros()
-    arrays = csr.indptr.astype(np.int32), csr.indices[: csr.nnz].astype(np.int32)
-    return _from_csr(offsets, *arrays, csr.data[: 0 if ones else csr.nnz], options)
+        indptr, indices, flags = _copy_structure(csr)
+    return _from_csr(offsets, indptr, indices, csr.data[: 0 if ones else csr.nnz], options, flags)
+
+
+def _copy_structure(csr: Any) -> tuple[Array, Array, int]:
+    """Copy and check a CSR in one pass on all cores. Also return its LOOPS and UNSORTED flags."""
+    size, indptr = csr.shape[0], csr.indptr.astype(np.int32)
+    given = frozen(np.ascontiguousarray(csr.indices).view())
+    flags = OUTSIDE
+    if indptr[0] == 0 and indptr[-1] <= len(given) and (indptr[1:] >= indptr[:-1]).all():
+        indices = np.empty(indptr[-1], np.int32)
+        copy = partial(copy_rows, indptr, given, indices)
+        flags = reduce(or_, map_chunks(copy, weighted_chunks(indptr), "Converting"), 0)
+    if flags & OUTSIDE:
+        raise InputError(f"the sparse matrix is damaged: it names places outside its {size} rows")
+    return indptr, indices, flags
 
 
 def _from_csr(
-    offsets: Array, indptr: Array, indices: Array, data: Array, options: Options
+    offsets: Array,
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    options: Options,
+    flags: int | None = None,
 ) -> GraphSet:
     require_choice("features", options.features, get_args(Features))
-    if _all_ones(data):
-        return GraphSet(offsets, Arcs(indptr, indices), source=Source("matrix", "matrix"))
-    if options.features != "all":
-        source = Source("matrix", "matrix", ignored=("weights",))
-        return GraphSet(offsets, Arcs(indptr, indices), source=source)
-    arcs = Arcs(indptr, indices, Labels.of(data), data.astype(np.float64))
-    return GraphSet(offsets, arcs, source=Source("matrix", "matrix", used=("weights",)))
+    source, labels, weights = Source("matrix", "matrix"), None, None
+    if not _all_ones(data) and options.features == "all":
+        source = replace(source, used=("weights",))
+        labels, weights = Labels.of(data), data.astype(np.float64)
+    elif not _all_ones(data):
+        source = replace(source, ignored=("weights",))
+    if flags is not None:
+        flags |= ONE_WAY * has_one_way_arc(indptr, indices, labels)
+    return GraphSet(offsets, Arcs(indptr, indices, labels, weights, flags), source=source)
 
 
 def _all_ones(values: Array) -> bool:

@@ -165,7 +165,7 @@ def _build(
     ends = ends if ends.size else _NO_EDGES
     if ends.ndim != 2 or len(ends) != 2 or ends.dtype.kind not in "iu":
         raise InputError(
-            f"edge_index must hold integers in the shape (2, edges), not {ends.dtype} in {ends.shape}"
+            f"edge_index must be integers of shape (2, edges), not {ends.dtype} {ends.shape}"
         )
     if arc_counts is not None:
         if (outside := (ends < 0) | (ends >= sizes.repeat(arc_counts))).any():

@@ -63,7 +63,7 @@ class Cells:
     def error(self, cause: str, cell: int) -> InputError:
         """Return the error for the cell at this place in `values`."""
         line = np.maximum(self.widths, 0).cumsum().searchsorted(cell, "right") + 1
-        return self.file.error(cause, int(min(line, len(self.widths))))
+        return self.file.error(cause, min(int(line), len(self.widths)))
 
     def texts(self, values: Array) -> list[str]:
         """Return cells as they were written."""

@@ -1,5 +1,7 @@
 """The loop that cuts delimited text into cells."""
 
+from typing import Any
+
 import numpy as np
 
 from tellapart.runtime.arrays import Array, Indices, Integers
@@ -24,7 +26,7 @@ def scan(
     cells: Integers,
     widths: Indices,
     spill: Array,
-) -> tuple[int, int, int, int, bool]:
+) -> tuple[Any, ...]:
     """Cut lines into cells, and return the counts of cells, lines, spilled bytes and texts.
 
     ``text`` ends in LF and holds no CR, which stops every inner loop. Plainly written integers are
@@ -93,7 +95,7 @@ def scan(
             negative = end > begin and spill[begin] == 45
             digits = begin + np.uint64(negative)
             plain = end - digits - one < 18 and (spill[digits] != 48 or end - begin == one)
-            number = 0
+            number = np.int64(0)
             while plain and digits < end:
                 plain = 48 <= spill[digits] <= 57
                 number = number * 10 + np.int64(spill[digits]) - 48
