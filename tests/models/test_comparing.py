@@ -118,7 +118,8 @@ def test_a_class_of_added_nodes():
 
 
 def test_costly_explanations_are_skipped_with_the_reason(monkeypatch):
-    monkeypatch.setattr(comparison, "EXPLANATION_WORK", 1)
+    monkeypatch.setattr(comparison, "SPECTRA_WORK", 1)
+    monkeypatch.setattr(comparison, "WALK_WORK", 1)
     found = ta.compare("prism", "k33")
     assert set(found.to_dict()["skipped"]) == {"spectra", "walk_length"}
     assert "Skipped the spectra: the eigenvectors of 12 nodes would take" in str(found)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from tellapart.graphs.graphset import GraphSet
@@ -43,7 +44,8 @@ def climb(pair: GraphSet, separates: Callable[[Model], bool]) -> tuple[Model | N
 
     Models go by what the user must change, then by their estimated operations.
     """
-    attempts: list[Attempt] = []
+    failed: dict[str, Attempt] = {}  # By form: the strongest stands for the others.
+    skipped: list[Attempt] = []
     closed: set[str] = set()
 
     def attempt(rung: _Rung, action: Callable[[Model], float], index: int) -> float | None:
@@ -51,14 +53,14 @@ def climb(pair: GraphSet, separates: Callable[[Model], bool]) -> tuple[Model | N
             return action(rung.model(index))
         except REFUSALS as error:
             closed.add(rung.form)  # Its stronger models would fail in the same way.
-            attempts.append(Attempt(str(rung.model(index)), reason_for(error)))
+            skipped.append(Attempt(str(rung.model(index)), reason_for(error)))
             return None
 
     def cost(model: Model) -> float:
         return model.estimate(pair).operations
 
     rungs = list(_rungs(int(pair.sizes.max())))
-    with limits(work=min(work_limit(), RUNG_WORK)):
+    with at_most(RUNG_WORK):
         for change in Change:
             tier = (r for r in rungs if r.model(0).change == change and r.form not in closed)
             priced = [(price, rung) for rung in tier if (price := attempt(rung, cost, 0))]
@@ -69,15 +71,20 @@ def climb(pair: GraphSet, separates: Callable[[Model], bool]) -> tuple[Model | N
                 if rung.form in closed or (found := attempt(rung, separates, -1)) is None:
                     continue
                 if not found:
-                    attempts.append(Attempt(str(rung.model(-1))))
+                    failed[rung.form] = Attempt(str(rung.model(-1)))
                     continue
                 model = rung.weakest(separates)
                 closed.add(rung.form)
                 if best is None or cost(model) < best[0]:
                     best = cost(model), model
             if best is not None:
-                return best[1], attempts
-    return None, attempts
+                return best[1], [*failed.values(), *skipped]
+    return None, [*failed.values(), *skipped]
+
+
+def at_most(work: float) -> AbstractContextManager[None]:
+    """Lower the limit on work, for something that the user did not ask for by name."""
+    return limits(work=min(work_limit(), work))
 
 
 def reason_for(refusal: Exception) -> str:

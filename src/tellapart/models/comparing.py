@@ -1,5 +1,6 @@
 """The public `compare` and `compare_pairs`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.models.climbing import Attempt, climb, reason_for
+from tellapart.models import climbing
+from tellapart.models.climbing import REFUSALS, Attempt, at_most, reason_for
 from tellapart.models.comparison import Comparison
 from tellapart.models.message_tests import Isomorphism
 from tellapart.models.model import Model, make_request, preprocess
@@ -16,6 +18,8 @@ from tellapart.refinement.isomorphism import isomorphism
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.errors import InputError, LimitError, require_count
 from tellapart.runtime.progress import Progress
+
+_GLANCE_WORK = 5e8
 
 
 def compare(
@@ -88,7 +92,8 @@ def compare_pairs(
     undecided = [index for index, result in enumerate(results) if not result.distinguished]
     with Progress("Comparing pairs", len(undecided)) as progress:
         for index in undecided:
-            results[index] = _search(results[index], request)
+            found = results[index]
+            results[index] = _search(found, request) if model is None else _with_mapping(found)
             progress.advance()
     return results
 
@@ -111,16 +116,24 @@ def _compare(graphs: GraphSet, model: Model, request: Request) -> list[Compariso
     ]
 
 
+def _with_mapping(found: Comparison) -> Comparison:
+    return replace(found, model="iso", mapping=isomorphism(*found.graphs))
+
+
 def _search(plain: Comparison, request: Request) -> Comparison:
-    """Go on from a pair that is not yet separated."""
-    pair, attempts, proven = plain.graphs, [Attempt(plain.model)], True
+    """Go on from a pair that 1-WL leaves together."""
+    pair, attempts, different = plain.graphs, [Attempt(plain.model)], False
+    result = cache(lambda model: _compare(pair, model, request)[0])
+    # Isomorphic graphs would climb in vain. Short walks spare most other pairs that test.
+    with suppress(*REFUSALS), at_most(_GLANCE_WORK):
+        different = result(Model.parse("wl+walks:8")).distinguished
     try:
-        if (mapping := isomorphism(pair[0], pair[1])) is not None:
-            return replace(plain, model="iso", mapping=mapping)
+        with at_most(climbing.RUNG_WORK):
+            if not different and (mapped := _with_mapping(plain)).isomorphic:
+                return mapped
+        different = True
     except LimitError as error:
         attempts.append(Attempt("iso", reason_for(error)))
-        proven = False
-    result = cache(lambda model: _compare(pair, model, request)[0])
-    model, failed = climb(pair, lambda model: result(model).distinguished)
-    found = replace(plain, distinguished=True, model="iso") if proven else plain
+    model, failed = climbing.climb(pair, lambda model: result(model).distinguished)
+    found = replace(plain, distinguished=True, model="iso") if different else plain
     return replace(found if model is None else result(model), attempts=(*attempts, *failed))

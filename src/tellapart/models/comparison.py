@@ -9,19 +9,18 @@ import numpy as np
 
 from tellapart import features
 from tellapart.graphs.graphset import GraphSet
-from tellapart.models.climbing import REFUSALS, Attempt, reason_for
+from tellapart.models.climbing import REFUSALS, Attempt, at_most, reason_for
 from tellapart.refinement.hashing import Separation, certainty
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.files import printable
-from tellapart.runtime.limits import limits, work_limit
 
 if TYPE_CHECKING:
     from tellapart.features.spectra import SpectralDiagnosis
 
 SCHEMA = 1
 """The version of `Comparison.to_dict`."""
-EXPLANATION_WORK = 2e9
-"""The most estimated operations of one explanation."""
+SPECTRA_WORK, WALK_WORK = 2.5e8, 4e9
+"""The most estimated operations of the two costly explanations."""
 
 _SHOWN_NODES = 40
 _Found = TypeVar("_Found")
@@ -83,14 +82,14 @@ class Comparison:
     @cached_property
     def spectra(self) -> "SpectralDiagnosis | None":
         """How the adjacency spectra differ, computed on first use; None if skipped."""
-        return self._within_limits("spectra", features.diagnose_spectra)
+        return self._within_limits("spectra", SPECTRA_WORK, features.diagnose_spectra)
 
     @cached_property
     def walk_length(self) -> int | None:
         """The length of the shortest closed walks that differ, labels aside; None if none do."""
         if self.spectra is not None:
             return self.spectra.walk_length
-        return self._within_limits("walk_length", features.separating_walk_length)
+        return self._within_limits("walk_length", WALK_WORK, features.separating_walk_length)
 
     def to_dict(self, *, spectra: bool = True) -> dict[str, Any]:
         """Return plain values for JSON. ``spectra=False`` leaves out what takes cubic time."""
@@ -160,10 +159,10 @@ class Comparison:
             yield "No closed walks differ." if self.walk_length is None else "Their sizes differ."
 
     def _within_limits(
-        self, name: str, explain: Callable[[GraphSet, GraphSet], _Found]
+        self, name: str, work: float, explain: Callable[[GraphSet, GraphSet], _Found]
     ) -> _Found | None:
         try:
-            with limits(work=min(work_limit(), EXPLANATION_WORK)):
+            with at_most(work):
                 return explain(self.graphs[0], self.graphs[1])
         except REFUSALS as error:
             self._skipped[name] = reason_for(error)

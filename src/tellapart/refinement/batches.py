@@ -158,7 +158,13 @@ class _Run:
     def _error(self, group: Integers, rounds: int, words: int) -> float:
         size = int(self.graphs.sizes[group[0]])
         items = len(group) * float(size) ** self.rule.order
-        return union_bound(items, rounds, merge_chance(self.rule.chance(size), words))
+        chance = merge_chance(self.rule.chance(size), words)
+        if self.request.depth is not None or self.lockstep:
+            return union_bound(items, rounds, chance)
+        # A split that one round misses, a later one makes. Two graphs end with wrong classes only
+        # if their last round misses them all, and then any one split bounds that chance.
+        names = union_bound(max(items, len(group) * size**2), rounds, merge_chance(0, words))
+        return names + union_bound(len(group) + 1, rounds, chance)
 
     def _settle(self, batch: Batch, work: float) -> None:
         require_indexable(batch.size**self.rule.order, "tuples")

@@ -15,12 +15,9 @@ from tellapart.refinement import batch_kernels as kernels
 from tellapart.refinement.hashing import sum_chance
 from tellapart.refinement.rules import Batch, Rounds, Rule
 from tellapart.runtime.arrays import Array, Floats, Words
-from tellapart.runtime.limits import thread_limit
 
 _PRODUCT_STEPS = 2**31
 """The most multiplications in one call of BLAS, which Ctrl-C has to wait for."""
-_BRIEF_PRODUCT = 400
-"""Products up to this size are over before our threads wake. Those of BLAS, which spin, do them."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ class FolklorePairs(Rule):
     """2-FWL, whose sums are exact products of float matrices."""
 
     order = 2
-    words = range(2, 9)
+    words = range(3, 9)
     pinned_words = 4
 
     def start(self, batch: Batch) -> Rounds:
@@ -154,9 +151,8 @@ class _MatrixProducts(_Tuples):
                 np.matmul(left[matrix, rows], right[matrix], out=products[matrix, rows])
 
         batch.spread(fill, colors.shape[1], batch.words / 2)
-        brief = batch.workers is not None and size <= _BRIEF_PRODUCT
-        with _BLAS.limited(thread_limit() if brief else 1):
-            batch.spread(multiply, len(left) * strips, 0 if brief else size**3 / strips / 32)
+        with _BLAS.on_one_thread():
+            batch.spread(multiply, len(left) * strips, size**3 / strips / 32)
         batch.absorb(self.colors, space[2])
 
 
@@ -166,16 +162,16 @@ def _largest_entry(size: int) -> int:
 
 
 class _Blas:
-    """Limits the threads of BLAS, which would otherwise fight ours and ignore the user's limit."""
+    """Keeps BLAS off its own threads, which ignore our limit and stall if a core is busy."""
 
     def __init__(self) -> None:
         self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
 
     @contextmanager
-    def limited(self, threads: int) -> Iterator[None]:
+    def on_one_thread(self) -> Iterator[None]:
         with self._lock:  # The setting is the whole process's: the last to leave restores it.
             if not self._users:
-                self._limit.enter_context(_controller().limit(limits=threads))
+                self._limit.enter_context(_controller().limit(limits=1))
             self._users += 1
         try:
             yield
