@@ -60,10 +60,13 @@ def subtree(name, depths, faster):
     ours = best_time(partial(vectorizer.fit_transform, held), 0.3)
     theirs = timed(partial(peer.fit, samples), 0.3)[0]
     yield Row(f"WL features of {name}, depth {depth}", ours, "GraKeL's `fit`", theirs, faster=2)
-    theirs, expected = timed(partial(peer.transform, samples[:1]), 0.3)
-    assert np.array_equal(kernel.transform(graphs[:1]), expected)
-    ours = best_time(partial(kernel.transform, graphs[:1]), 0.2)
-    yield Row(f"Kernel row of one networkx graph against {name}", ours, "GraKeL", theirs, faster=2)
+    unseen = [graphs[0].subgraph(list(graphs[0])[1:]).copy()]
+    theirs, expected = timed(partial(peer.transform, for_grakel(unseen)), 0.3)
+    assert np.array_equal(kernel.transform(unseen), expected)
+    ours = best_time(partial(kernel.transform, unseen), 0.2)
+    yield Row(
+        f"Kernel row of a new networkx graph against {name}", ours, "GraKeL", theirs, faster=2
+    )
 
 
 def optimal_assignment():

@@ -94,6 +94,14 @@ def test_colors_that_share_a_lane_stay_apart():
     assert vocabulary.columns([wanted], 0)[0].tolist() == [1, 3, 4, 5, 2]
 
 
+@given(st.lists(st.integers(0, 2**64 - 1), max_size=40), st.integers(0, 40))
+def test_search_finds_hashes_however_they_are_spread(lanes, split):
+    hashes = np.array([lanes, lanes], np.uint64).T.copy()
+    vocabulary, known = Vocabulary.learn([hashes[:split]])[0], sorted(set(lanes[:split]))
+    order = known + list(dict.fromkeys(lane for lane in lanes if lane not in known))
+    assert vocabulary.columns([hashes], 0)[0].tolist() == list(map(order.index, lanes))
+
+
 def test_a_stale_fit_is_refused():
     vectorizer = WLVectorizer().fit("petersen")
     with pytest.raises(ta.InputError, match="fit it again"):

@@ -90,7 +90,7 @@ def _structure(given: Any) -> tuple[Any, list[_Arc]]:
     """Return the nodes that the structure lists, and its distinct arcs."""
     is_table = isinstance(given, list) and len(given) > 0 and isinstance(given[0], list)
     if is_table or hasattr(given, "shape"):
-        matrix = given if sparse.issparse(given) else np.asarray(given)
+        matrix: Any = given if sparse.issparse(given) else np.asarray(given)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"a matrix of shape {matrix.shape} is not square")
         tails, heads = matrix.nonzero()

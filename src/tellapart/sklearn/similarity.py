@@ -10,7 +10,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.io.options import Names
 from tellapart.models.model import Model
 from tellapart.refinement.relations import Direction
-from tellapart.runtime.arrays import Array, Floats, Indices, owners_of, positions_of
+from tellapart.runtime.arrays import Array, Floats, Indices, offsets_of, owners_of
 from tellapart.runtime.errors import require_choice
 from tellapart.runtime.limits import require_memory, require_work
 from tellapart.runtime.threads import map_chunks, weighted_chunks
@@ -99,8 +99,7 @@ class WLKernel(WLTransformer):
         _require_matrix(len(graphs), len(self.norms_))
         columns = self.vocabulary_.columns(self._colors(graphs), self.depth)
         counts = count_columns(graphs, columns, width + len(columns) * graphs.num_nodes)
-        norms = self._squared_norms(counts)
-        return self._gram(counts[:, :width], norms)
+        return self._gram(counts, self._squared_norms(counts))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return ``graph<i>`` for each fitted graph."""
@@ -122,19 +121,22 @@ class WLKernel(WLTransformer):
 
     def _gram(self, counts: "csr_array[np.float64]", norms: Floats) -> Floats:
         fitted, size = self.counts_, len(self.norms_)
-        holders = np.diff(fitted.indptr)
-        slot_of, dense = self._common_colors(counts, holders)
-        work = np.minimum(holders[counts.indices], size // _DENSE_SHARE + 1)
-        work = np.append(0, work.cumsum())[counts.indptr] + size * np.arange(len(norms) + 1)
+        seen = counts.indices < fitted.shape[1]
+        colors, amounts = _int32(counts.indices[seen]), counts.data[seen]
+        indptr = offsets_of(seen)[counts.indptr]
+        holders = fitted.indptr[1:][colors] - fitted.indptr[colors]
+        slot_of, dense = self._dense_rows(colors[holders > size // _DENSE_SHARE])
+        work = np.zeros(len(colors) + 1, np.int64)
+        np.minimum(holders, size // _DENSE_SHARE + 1).cumsum(dtype=np.int64, out=work[1:])
+        work = work[indptr] + size * np.arange(len(indptr))
         require_work(work[-1], f"a kernel of {len(norms):,} by {size:,} graphs", _ADVICE)
         out = np.empty((len(norms), size))
-        indptr, colors = _int32(counts.indptr), _int32(counts.indices)
         columns = _int32(fitted.indptr), _int32(fitted.indices), _int32(fitted.data)
         fitted_norms = self.norms_.copy()  # joblib may have mapped it read-only.
 
         def fill(start: int, stop: int) -> None:
             gram_kernels.gram_rows(
-                (indptr[start : stop + 1], colors, counts.data),
+                (indptr[start : stop + 1], colors, amounts),
                 columns,
                 slot_of,
                 dense,
@@ -149,22 +151,15 @@ class WLKernel(WLTransformer):
         map_chunks(fill, weighted_chunks(work), "Comparing graphs")
         return out
 
-    def _common_colors(
-        self, counts: "csr_array[np.float64]", holders: Array
-    ) -> tuple[Indices, Array]:
-        """Return the fitted counts of common colors as dense rows, and each color's row or -1."""
-        fitted, size = self.counts_, len(self.norms_)
-        uses = np.bincount(counts.indices, minlength=len(holders))
-        exact = fitted.data.max(initial=0) < _FLOAT32_WHOLE
-        common = np.flatnonzero((holders > size // _DENSE_SHARE) & (uses >= _DENSE_USES) & exact)
-        slot_of = np.full(len(holders), -1, np.int32)
+    def _dense_rows(self, uses: Indices) -> tuple[Indices, Array]:
+        """Return each color's row or -1, and rows of fitted counts, for colors that are reused."""
+        fitted = self.counts_
+        common = np.flatnonzero(np.bincount(uses) >= _DENSE_USES).astype(np.int32)
+        slot_of = np.full(fitted.shape[1], -1, np.int32)
+        if not len(common) or fitted.data.max() >= _FLOAT32_WHOLE:
+            return slot_of, np.empty((0, 0), np.float32)
         slot_of[common] = np.arange(len(common))
-        entries = positions_of(fitted.indptr, common)
-        dense = np.zeros((len(common), size), np.float32)
-        dense[slot_of[common].repeat(holders[common]), fitted.indices[entries]] = fitted.data[
-            entries
-        ]
-        return slot_of, dense
+        return slot_of, fitted[:, common].T.astype(np.float32).toarray(order="C")
 
 
 def _require_matrix(rows: int, columns: int) -> None:

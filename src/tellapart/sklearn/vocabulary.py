@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
 from tellapart.refinement.fingerprints import FINGERPRINT_SCHEME, as_hex
-from tellapart.runtime.arrays import Indices, Words, offsets_of
+from tellapart.runtime.arrays import Indices, Words
 from tellapart.runtime.errors import InputError
+from tellapart.sklearn import vocabulary_kernels
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Vocabulary:
     Attributes
     ----------
     levels
-        For each depth, the sorted fingerprints by lane, in an array of shape (2, colors).
+        For each depth, the sorted fingerprints, in an array of shape (colors, 2).
     scheme
         The `FINGERPRINT_SCHEME` that made them.
     """
@@ -36,11 +37,11 @@ class Vocabulary:
             distinct, places = _sorted_distinct(hashes)
             levels.append(distinct)
             columns.append(places + np.int32(start))
-            start += distinct.shape[1]
+            start += len(distinct)
         return Vocabulary(tuple(levels), FINGERPRINT_SCHEME), columns
 
     def __len__(self) -> int:
-        return sum(level.shape[1] for level in self.levels)
+        return sum(map(len, self.levels))
 
     def columns(self, colors: Iterable[Words], depth: int) -> list[Indices]:
         """Return each node's column at each depth. Unseen colors are numbered from the end on."""
@@ -52,13 +53,14 @@ class Vocabulary:
             )
         columns, start, fresh = [], 0, len(self)
         for known, hashes in zip(self.levels, colors, strict=True):
-            distinct, places = _sorted_distinct(hashes)
-            found = _find(known, distinct)
-            unseen = np.flatnonzero(found < 0)
-            found += start
-            found[unseen] = np.arange(fresh, fresh + len(unseen))
-            columns.append(found.take(places))
-            start, fresh = start + known.shape[1], fresh + len(unseen)
+            found = np.empty(len(hashes), np.int32)
+            if vocabulary_kernels.find(known, hashes, start, found):
+                unseen = found < 0
+                codes, firsts = number_rows(hashes[unseen])
+                found[unseen] = codes + fresh
+                fresh += len(firsts)
+            columns.append(found)
+            start += len(known)
         return columns
 
     def names(self) -> list[str]:
@@ -66,7 +68,7 @@ class Vocabulary:
         return [
             feature_name(depth, digits)
             for depth, level in enumerate(self.levels)
-            for digits in as_hex(level.T).tolist()
+            for digits in as_hex(level).tolist()
         ]
 
 
@@ -88,38 +90,25 @@ def count_columns(graphs: GraphSet, columns: list[Indices], width: int) -> "csr_
     """Count how often each graph has each column below ``width``."""
     rows = np.arange(len(graphs) + 1, dtype=np.int64) << 32
     owners = rows[:-1].repeat(graphs.sizes)
-    keys = np.concatenate([(owners | level)[level < width] for level in columns])
+    table = np.array(columns)
+    keys = (owners | table)[table < width]
     keys.sort()
     changes = np.ones(len(keys) + 1, np.bool_)
     np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
     bounds = np.flatnonzero(changes)
     keys = keys[bounds[:-1]]
-    parts = np.diff(bounds).astype(np.float64), keys.astype(np.int32)
-    indptr = offsets_of(np.diff(keys.searchsorted(rows)))
+    parts = (bounds[1:] - bounds[:-1]).astype(np.float64), keys.astype(np.int32)
+    indptr = keys.searchsorted(rows).astype(np.int32)
     return csr_array((*parts, indptr), shape=(len(graphs), width))
 
 
 def _sorted_distinct(hashes: Words) -> tuple[Words, Indices]:
-    """Return the distinct hashes in order, by lane, and the place of each hash among them."""
+    """Return the distinct hashes in order, and the place of each hash among them."""
     codes, firsts = number_rows(hashes)
-    lanes = hashes.take(firsts, axis=0).T
-    order = lanes[0].argsort()
-    if not np.diff(lanes[0, order]).all():
-        order = np.lexsort(lanes[::-1])
+    distinct = hashes.take(firsts, axis=0)
+    order = distinct[:, 0].argsort()
+    if not np.diff(distinct[order, 0]).all():  # Far slower, and needed only if lanes collide.
+        order = np.lexsort(distinct.T[::-1])
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order), dtype=np.int32)
-    return lanes.take(order, axis=1), places.take(codes)
-
-
-def _find(known: Words, wanted: Words) -> Indices:
-    """Return where each wanted hash is among the known ones, or -1."""
-    found = np.full(wanted.shape[1], -1, np.int32)
-    pending, places = np.arange(len(found)), known[0].searchsorted(wanted[0])
-    while len(pending):  # It runs again only if two colors share their first lane.
-        alike = places < known.shape[1]
-        alike[alike] = known[0, places[alike]] == wanted[0, pending[alike]]
-        pending, places = pending[alike], places[alike]
-        equal = known[1, places] == wanted[1, pending]
-        found[pending[equal]] = places[equal]
-        pending, places = pending[~equal], places[~equal] + 1
-    return found
+    return distinct.take(order, axis=0), places.take(codes)
