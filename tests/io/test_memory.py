@@ -124,6 +124,7 @@ def test_edge_arrays_in_each_shape():
         graphs = ta.as_graphs(edges)
         assert (graphs.num_nodes, graphs.edges.tolist()) == (4, [list(r) for r in rows])
         assert "one arc" in graphs.source.assumptions[0]
+    assert ta.as_graphs(nx.grid_2d_graph(2, 3).edges, directed=False).sizes.tolist() == [6]
     assert ta.as_graphs(rows, num_nodes=9).num_nodes == 9
     assert naive.arcs(ta.as_graphs([("a", "b", 0.5)]), named=True) == [("a", "b", 0.5)]
     assert ta.as_graphs([rows, [(0, 1)]]).sizes.tolist() == [4, 2]

@@ -166,6 +166,7 @@ def test_options_settle_whether_a_first_line_is_counts(write):
         ("person friend\nann bob\nbob cy\n", "line 1: .*--no-header"),
         ("1;2;1,234\n2;3;5\n", "line 1: .*--decimal"),
         ("a b\n#c a\nb a\n", "line 2: .*comment or data"),
+        ("0,1,0\n1,0,1\n0,1,0\n", "adjacency matrix"),
         ("x likes y\ny likes z\nz hates x\n", "--columns 1,3"),
         ("# Nodes: 3 Edges: 2\n0 1\n", "line 2: its header promises 2 edges"),
         ("0 1\n1 2\n".encode("utf-16"), "not UTF-8"),

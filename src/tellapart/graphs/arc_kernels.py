@@ -32,24 +32,31 @@ def inspect(
 ) -> int:
     """Return the LOOPS, PARALLEL and ONE_WAY flags of the sorted rows in a range of nodes.
 
-    Rows are read in order, so in an undirected graph the reverse of each arc is the next unread
-    arc of its target. ``cursors`` starts as a copy of ``indptr``; ``codes`` may be empty.
+    Rows are read in order, so in an undirected graph the reverse of each arc to a higher node is
+    the next unread arc of that node, and a node's arcs to lower nodes are all read when its turn
+    comes. ``cursors`` starts as a copy of ``indptr``; ``codes`` may be empty.
     """
     flags = 0
     labelled = len(codes) > 0
     for node in range(start, stop):
-        previous = -1
-        for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + 1])):
-            other = np.uint32(indices[arc])
+        previous, lower = -1, 0
+        first, last = np.uint32(indptr[node]), np.uint32(indptr[node + 1])
+        for arc in range(first, last):
+            other = indices[arc]
             flags |= LOOPS * (other == node) | PARALLEL * (other == previous)
+            lower += other < node
             previous = other
-            if not flags & ONE_WAY:
-                back = np.uint32(cursors[other])
-                cursors[other] += 1
-                if (
-                    back >= indptr[other + 1]
-                    or indices[back] != node
-                    or (labelled and codes[back] != codes[arc])
-                ):
-                    flags |= ONE_WAY
+        flags |= ONE_WAY * (cursors[node] != first + lower)
+        if flags & ONE_WAY:
+            continue
+        for arc in range(np.uint32(first + lower), last):
+            other = np.uint32(indices[arc])
+            back = np.uint32(cursors[other])
+            cursors[other] += 1
+            if other != node and (
+                back >= len(indices)
+                or indices[back] != node
+                or (labelled and codes[back] != codes[arc])
+            ):
+                flags |= ONE_WAY
     return flags

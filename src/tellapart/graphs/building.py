@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.arcs import Arcs, gather
+from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
 from tellapart.graphs.sorting import sort_rows
@@ -19,6 +19,7 @@ from tellapart.runtime.limits import require_indexable, require_memory
 Features: TypeAlias = Literal["all", "labels", "none"]
 
 _FEATURES = get_args(Features)
+_ROWS_AT_ONCE = 2**15
 
 
 def from_edges(
@@ -214,6 +215,16 @@ def node_offsets(sizes: ArrayLike, arcs: int, origin: str = "the input") -> Indi
     return offsets_of(sizes)
 
 
+def first_crossing(graph_of_node: Array, tails: Indices, heads: Indices) -> int | None:
+    """Return the first row that joins two graphs. Small steps keep the copies in the cache."""
+    for start in range(0, len(tails), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        crossing = graph_of_node.take(tails[rows]) != graph_of_node.take(heads[rows])
+        if crossing.any():
+            return start + int(crossing.argmax())
+    return None
+
+
 def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices, Indices]:
     """Return the ends as int32, once they are known to be nodes of one graph."""
     size = int(offsets[-1])
@@ -224,14 +235,10 @@ def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices
                 f"edge {row} names node {ends[row]}, but nodes run from 0 to {size - 1}"
             )
     tails, heads = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
-    if len(offsets) > 2:
-        graph_of_node = owners_of(offsets)
-        crossing = gather(graph_of_node, tails) != gather(graph_of_node, heads)
-        if crossing.any():
-            row = int(crossing.argmax())
-            raise InputError(
-                f"edge {row} joins nodes {tails[row]} and {heads[row]} of different graphs"
-            )
+    if len(offsets) > 2 and (row := first_crossing(owners_of(offsets), tails, heads)) is not None:
+        raise InputError(
+            f"edge {row} joins nodes {tails[row]} and {heads[row]} of different graphs"
+        )
     return tails, heads
 
 

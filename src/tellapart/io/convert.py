@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, Protocol, cast, get_args
@@ -115,7 +115,8 @@ def _convert(data: Any, options: Options) -> GraphSet:
         from tellapart.io.reading import read_with
 
         return read_with(data, options)
-    if isinstance(data, Mapping | bytes) or not (
+    is_edge_view = isinstance(data, Set)  # networkx's is a mapping as well.
+    if (isinstance(data, Mapping | bytes) and not is_edge_view) or not (
         isinstance(data, Iterable) or hasattr(data, "__getitem__")
     ):
         raise InputError(
@@ -123,7 +124,7 @@ def _convert(data: Any, options: Options) -> GraphSet:
             "graph objects, an adjacency matrix, an array of edges, a path, or a list of these"
         )
     items = list(data)
-    if items and _is_row(items[0]):
+    if items and (_is_row(items[0]) or (is_edge_view and isinstance(items[0], tuple))):
         from tellapart.io.memory.arrays import convert_rows
 
         return convert_rows(items, options)

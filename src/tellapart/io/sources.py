@@ -19,7 +19,7 @@ from tellapart.runtime.progress import Progress
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-BLOCK_BYTES = 2**18
+BLOCK_BYTES = 2**17
 MAX_EXPANSION = 200
 FREE_EXPANSION = 64 * 10**6
 """Compressed input may expand to this many bytes, or to `MAX_EXPANSION` times its size."""
@@ -205,11 +205,11 @@ def _locate(name: str, stack: ExitStack) -> File | Folder:
     if name != "-" and Path(name).is_dir() and name:
         return Folder(name, dict(_walk(Path(name), "", _FOLDER_DEPTH)))
     if name != "-" and Path(name).is_file():
-        stream = stack.enter_context(Path(name).open("rb"))
+        stream = stack.enter_context(_open_path(name))
         return _unzip(name, stream, stack) if stream.read(4) == _ZIP else _disk_file(Path(name))
     if not name:
         raise FileNotFoundError
-    pipe = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))  # noqa: SIM115
+    pipe = sys.stdin.buffer if name == "-" else stack.enter_context(_open_path(name))
     name, start = "standard input" if name == "-" else name, pipe.read(_REPLAYED_BYTES)
     if start.startswith(_ZIP):
         return _unzip(name, io.BytesIO(start + pipe.read()), stack)
@@ -218,8 +218,12 @@ def _locate(name: str, stack: ExitStack) -> File | Folder:
     return File(name, lambda: io.BufferedReader(_Replay(start, pipe)))
 
 
+def _open_path(path: PathLike) -> IO[bytes]:
+    return Path(path).open("rb")
+
+
 def _disk_file(path: Path) -> File:
-    return File(str(path), lambda: path.open("rb"), path.stat().st_size)
+    return File(str(path), partial(_open_path, path), path.stat().st_size)
 
 
 def _walk(folder: Path, prefix: str, depth: int) -> Iterator[tuple[str, File]]:

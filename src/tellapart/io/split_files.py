@@ -60,6 +60,8 @@ def read_split_files(
             for file in [] if named else files:
                 if file.suffix == ".npz" and file is not found:
                     yield from read_split_files([file.name], graphs, level, options)
+                elif file.suffix == ".npz":
+                    raise file.error("this is no NumPy archive: it may be damaged")
                 elif file.suffix == ".json":
                     yield from _read_json(file)
                 elif file is found or not file.basename.lower().startswith("readme"):

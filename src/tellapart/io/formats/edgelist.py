@@ -52,6 +52,7 @@ def read(file: File, options: Options) -> GraphSet:
             "get the whole file, or correct that count",
             table.line(len(table) - 1),
         )
+    _refuse_matrix(table, options)
     _refuse_triples(table, options)
     keys = table.ids(*ends)
     if declared.two_sided:
@@ -190,6 +191,22 @@ def _number_two_sides(keys: Keys) -> tuple[Ids, Array, Array]:
         ends.append(places + len(names))
         names += [f"{side} {v if keys.names is None else keys.names[v]}" for v in distinct.tolist()]
     return names, ends[0], ends[1]
+
+
+def _refuse_matrix(table: Table, options: Options) -> None:
+    """Refuse an adjacency matrix, whose first two columns would pass for a few edges."""
+    if (
+        options.columns
+        or table.named_ends()
+        or len(table) < 3
+        or table.width - len(table) not in (0, 1)
+    ):
+        return
+    if table.width > 6 or (table.width == len(table) and np.isin(table.grid, (0, 1)).all()):
+        raise table.error(
+            "this seems to be an adjacency matrix: save it as .npy or .mtx, or give --columns 1,2 "
+            "if its rows are edges"
+        )
 
 
 def _refuse_triples(table: Table, options: Options) -> None:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from tellapart.graphs.annotations import Source, Targets
-from tellapart.graphs.building import from_edges
+from tellapart.graphs.building import first_crossing, from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.io.options import Options
@@ -80,8 +80,7 @@ def _read_arcs(file: File, owners: Array) -> tuple[Array, Array]:
         raise file.error("the file is empty")
     require_within(ends, 1, len(owners), "node", cells.error)
     tails, heads = (np.subtract(column, 1, dtype=np.int32) for column in ends.T)
-    if (crossing := owners.take(tails) != owners.take(heads)).any():
-        row = int(crossing.argmax())
+    if (row := first_crossing(owners, tails, heads)) is not None:
         cause = f"nodes {ends[row, 0]} and {ends[row, 1]} belong to different graphs"
         raise cells.error(cause, 2 * row)
     return tails, heads

@@ -179,6 +179,7 @@ def _scan(
             require_memory(12 * size + 8 * line, file.name, "split the input")
     if unfinished:
         raise file.error('a quote (") is never closed', quote_line)
+    del cells, counts, spill
     return Cells(file, np.concatenate(values), np.concatenate(widths), np.concatenate(spills))
 
 

@@ -22,7 +22,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?\d{{1,3}}(\{other}\d{{3}})+(\{mark}\d*)?")
     for mark, other in (".,", ",.")
 }
-_CELLS_AT_ONCE = 2**15
+_CELLS_AT_ONCE = 2**12
 
 
 class NotANumberError(InputError):
