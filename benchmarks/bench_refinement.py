@@ -68,7 +68,7 @@ def molecule_colors():
 
 
 def agrees(ours, theirs):
-    """scikit-network's float hashes merge classes, so check that each of ours lies in one of its."""
+    """scikit-network's float hashes merge classes, so each of ours must lie in one of its."""
     assert len(np.unique(ours * np.int64(len(ours)) + theirs)) == len(np.unique(ours))
 
 

@@ -15,7 +15,6 @@ PRIMES = [residues.PINNED_PRIME, 2**61 - 1, *residues.draw_primes(3, 20)]
 def test_primes_are_prime_and_have_61_bits():
     assert all(flint.fmpz(prime).is_prime() and prime.bit_length() == 61 for prime in PRIMES)
     assert len(set(PRIMES)) == len(PRIMES)
-    assert not residues._passes_miller_rabin(3825123056546413051)  # It fools the first nine bases.
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False)), st.sampled_from(PRIMES))

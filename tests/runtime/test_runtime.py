@@ -27,7 +27,7 @@ def test_importing_and_help_load_neither_numba_nor_torch():
         "assert not {'numba', 'torch'} & sys.modules.keys()"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert all(f"tellapart {name}" in printed for name in COMMANDS)
+    assert all(printed.count(f"tellapart {name} ") >= 2 for name in COMMANDS)  # Usage, example.
 
 
 @given(st.lists(st.integers(0, 10**6), max_size=40), st.floats(0, 100))

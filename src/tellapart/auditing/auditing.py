@@ -24,7 +24,7 @@ from tellapart.auditing.snippets import code_for
 from tellapart.auditing.tasks import Task
 from tellapart.auditing.verdict import verdict
 from tellapart.graphs.annotations import Level, Source
-from tellapart.models.model import WL, Model
+from tellapart.models.model import Model
 from tellapart.refinement.engine import History, refine_graphs
 from tellapart.refinement.relations import Direction
 from tellapart.reporting.report import Bound, Report
@@ -112,7 +112,7 @@ def audit(
     if orbits is None:
         skipped["isomorphism"] = OVER_BUDGET
 
-    search = Search(items, scorer, Result(Candidate(WL), plain, stable), orbits, direction)
+    search = Search(items, scorer, Result(Candidate(), plain, stable), orbits, direction)
     limited = search.can_gain
     if named is None:
         search.run_within(budget, default_candidates(items))

@@ -1,14 +1,14 @@
 """`Candidate`: a fix that the audit can try on a task, and the list that it tries by default."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from tellapart.auditing.pair_features import PAIR_FEATURES, PairFeature
 from tellapart.auditing.tasks import Task
 from tellapart.features.costs import Cost
-from tellapart.models.model import WL, Model
+from tellapart.models.model import Model
 from tellapart.models.parts import Change
 from tellapart.models.refining import Coloring, refine
 from tellapart.refinement.multisets import combine
@@ -33,7 +33,7 @@ class Outcome:
 class Candidate:
     """A model and, for edges and links, features of the pair itself: ``wl+walks:4+distance``."""
 
-    model: Model
+    model: Model = field(default_factory=Model)
     extras: tuple[PairFeature, ...] = ()
 
     @staticmethod
@@ -46,7 +46,7 @@ class Candidate:
         if extras and not task.of_pairs:
             raise InputError(f"{extras[0].name} is for edge and link tasks, not for {task.level}s")
         rest = "+".join(part for part in parts if part not in PAIR_FEATURES)
-        return Candidate(Model.parse(rest) if rest or not extras else WL, extras)
+        return Candidate(Model.parse(rest if rest or not extras else "wl"), extras)
 
     def __str__(self) -> str:
         return "+".join([str(self.model), *(extra.name for extra in self.extras)])
@@ -58,7 +58,7 @@ class Candidate:
 
     def joined(self, other: "Candidate") -> "Candidate | None":
         """Return both fixes together, or None if they overlap or both replace the test."""
-        tests = [each.model.test for each in (self, other) if each.model.test != WL.test]
+        tests = [each.model.test for each in (self, other) if each.model.test.change]
         steps = (*self.model.steps, *other.model.steps)
         extras = (*self.extras, *other.extras)
         families = [part.name.partition(":")[0] for part in (*steps, *extras)]
@@ -76,7 +76,7 @@ class Candidate:
 
     def run(self, task: Task, direction: Direction) -> Outcome:
         """Return the classes of the task's items."""
-        graphs = replace(task.graphs, targets=None, splits=()) if self.extras else task.graphs
+        graphs = task.graphs
         coloring = refine(graphs, self.model, direction=direction)
         error = coloring.error_bound + sum(extra.error for extra in self.extras)
         if task.nodes is None:
@@ -93,8 +93,8 @@ class Candidate:
 def default_candidates(task: Task) -> Iterator[Candidate]:
     """Yield the single fixes worth trying, in the order that breaks ties in cost."""
     graphs = task.graphs
-    largest = int(graphs.sizes.max())  # Longer walks and larger substructures add nothing.
-    lengths = [*range(3 if graphs.arcs.simple and graphs.arcs.weights is None else 2, 17)]
+    largest = int(task.sizes.max())  # Longer walks and larger substructures add nothing.
+    lengths = [*range(3 if task.size.simple and graphs.arcs.weights is None else 2, 17)]
     lengths = [k for k in (*lengths, *_LONGER_WALKS) if k <= largest]
     steps = [
         *(f"walks:{k}" for k in lengths),

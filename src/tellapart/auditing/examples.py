@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tellapart.auditing.classes import Classes
 from tellapart.auditing.collisions import Flagged, twin_word
 from tellapart.auditing.partitions import disagreeing, varies
 from tellapart.auditing.search import Search
@@ -19,7 +20,7 @@ _GRAPH_NODES, _BALL_NODES, _BALL_RADIUS, _MOST_EDGES = 120, 36, 3, 1200
 
 
 def examples(
-    task: Task, colors: Indices, flagged: Sequence[Flagged], orbits: Array | None, search: Search
+    task: Task, classes: Classes, flagged: Sequence[Flagged], orbits: Array | None, search: Search
 ) -> Iterator[Example]:
     """Yield up to two collisions, those that the fix resolves first, and one label conflict."""
     fix = search.best
@@ -28,7 +29,7 @@ def examples(
         if each.kind == "label-conflict":
             pair = next(_pairs(task, each.chosen, each.classes, None))
             text = f"They are {twin_word(task)}, so every model gives them the same output."
-            yield Example(each.kind, _pictures(task, pair, colors), text)
+            yield Example(each.kind, _pictures(task, pair, classes), text)
         elif each.kind == "collision":
             chosen, finer = each.chosen, orbits
             if fix.outcome is not None:
@@ -41,13 +42,13 @@ def examples(
             for _, pair in zip(range(2), _pairs(task, chosen, each.classes, finer), strict=False):
                 text = "Message passing gives them the same output at any depth."
                 text += f" {_what_changes(task, pair, search)}" if fix.outcome is not None else ""
-                yield Example(each.kind, _pictures(task, pair, colors, search), text)
+                yield Example(each.kind, _pictures(task, pair, classes, search), text)
 
 
 def _pairs(task: Task, chosen: Bools, classes: Array, finer: Array | None) -> Iterator[Array]:
     """Yield, from the smallest graphs up, classmates that differ in target and in finer class."""
     items = np.flatnonzero(chosen)
-    items = items[np.argsort(task.graphs.sizes[task.graphs_of(items)], kind="stable")]
+    items = items[np.argsort(task.sizes[task.graphs_of(items)], kind="stable")]
     while len(items):
         together = classes[items] == classes[items[0]]
         group, items = items[together], items[~together]
@@ -71,11 +72,10 @@ def _what_changes(task: Task, pair: Array, search: Search) -> str:
 
 
 def _pictures(
-    task: Task, pair: Array, colors: Indices, search: Search | None = None
+    task: Task, pair: Array, classes: Classes, search: Search | None = None
 ) -> tuple[Picture, ...]:
-    part, whole = task.around(pair), task.graphs
-    homes = np.unique(task.graphs_of(pair)) if part.graphs is not whole else np.arange(len(whole))
-    colors, fixed = colors[positions_of(whole.node_offsets, homes)], None
+    part = task.around(pair)
+    colors, fixed = classes.node_colors(pair, part), None
     if search is not None and (outcome := search.best.outcome) is not None:
         model = search.best.candidate.model
         if search.part is not None and search.part.graphs is part.graphs:

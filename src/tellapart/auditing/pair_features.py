@@ -1,7 +1,7 @@
 """What a model can be told about an edge or a link besides the colors of its ends."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def _marked_cost(graphs: GraphSet, pairs: Array) -> Cost:
 def _marked_classes(graphs: GraphSet, pairs: Array) -> Array:
     """Run 1-WL on a copy of the graph for each pair, with the pair's ends marked."""
     homes = graphs.graph_of_node[pairs[:, 0]]
-    copies = graphs[homes]
+    copies = replace(graphs, targets=None, splits=())[homes]
     ends = pairs + (copies.node_offsets[:-1] - graphs.node_offsets[homes])[:, None]
     marks = np.zeros(copies.num_nodes, np.int8)
     marks[ends[:, 0]] += 1

@@ -5,7 +5,7 @@ import numpy as np
 from tellapart.auditing.tasks import Task
 from tellapart.graphs.annotations import Targets
 from tellapart.reporting.report import Finding, Kind
-from tellapart.runtime.arrays import Array, Bools
+from tellapart.runtime.arrays import Array, Bools, Indices
 
 _LISTED_ITEMS = 10_000
 _LISTED_GROUPS = 10
@@ -39,6 +39,17 @@ def disagreeing(classes: Array, targets: Targets, finer: Array | None = None) ->
         items = candidates[known]
         mixed = varies(classes[items], column[known])
         result[items] |= mixed if finer is None else mixed & varies(classes[items], finer[items])
+    return result
+
+
+def refined(classes: Indices, items: Array, finer: Indices) -> Indices:
+    """Split whole classes, given the finer classes of their items. No numbering has gaps."""
+    owners = np.empty(int(finer.max(initial=-1)) + 1, np.int32)
+    owners[finer] = classes[items]
+    added = np.ones(len(owners), np.bool_)
+    added[np.unique(owners, return_index=True)[1]] = False
+    result = classes.copy()
+    result[items] = np.where(added, classes.max(initial=-1) + added.cumsum(), owners)[finer]
     return result
 
 

@@ -3,6 +3,8 @@
 import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,7 +12,6 @@ from tellapart.auditing.candidates import Candidate, Outcome
 from tellapart.auditing.partitions import disagreeing, varies
 from tellapart.auditing.scoring import Scorer
 from tellapart.auditing.tasks import Task
-from tellapart.models.model import WL
 from tellapart.models.parts import Change
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
@@ -70,13 +71,15 @@ class Search:
         self._orbits = np.arange(len(task), dtype=np.int32) if orbits is None else orbits
         self.ceiling = scorer.bound(self._orbits)
         self.best, self.error = plain, 0.0
-        self.trials = [Trial("wl", str(Change.NOTHING), WL.estimate(task.graphs)[0], plain.bound)]
+        cost = plain.candidate.estimate(task).operations
+        self.trials = [Trial("wl", str(Change.NOTHING), cost, plain.bound)]
         colliding = np.flatnonzero(varies(plain.classes, self._orbits))
         firsts = np.unique(self._orbits[colliding], return_index=True)[1]
         self.items = np.sort(colliding[firsts])
         self.part = task.around(self.items) if len(self.items) else None
         self._queue: list[_Entry] = []
-        self._seen = {"wl"}
+        self._gainers: list[Result] = []
+        self._seen, self._spent = {"wl"}, 0.0
 
     @property
     def can_gain(self) -> bool:
@@ -85,7 +88,8 @@ class Search:
 
     def run_all(self, candidates: Iterable[Candidate]) -> None:
         """Run each of the user's own candidates, whatever it costs."""
-        self._push_all(candidates)
+        for candidate in candidates:
+            self._push(candidate)
         while self._queue:
             self._try(heapq.heappop(self._queue))
 
@@ -93,31 +97,34 @@ class Search:
         """Run candidates and their useful combinations until one reaches the bound."""
         if not self.can_gain:
             return
-        assert self.part is not None
-        self._push_all(candidates)
-        spent, gainers = 0.0, list[Result]()
+        # On a large graph even an estimate takes time, so each kind of change waits for its turn.
+        by_change = groupby(sorted(candidates, key=attrgetter("change")), attrgetter("change"))
         with Progress("Trying stronger models") as progress:
-            while self._queue:
-                entry = heapq.heappop(self._queue)
-                if entry.promise and not self._scorer.beats(entry.promise, self.best.bound):
-                    continue
-                if not self.can_gain:
-                    self._skip(entry.candidate, _AT_BOUND)
-                    continue
-                operations, memory = entry.candidate.estimate(self.part)
-                too_large = memory > _MEMORY_BUDGET + budget / 8
-                if too_large or spent + operations > budget * _SHARES.get(entry.change, 1):
-                    self._skip(entry.candidate, OVER_BUDGET)
-                    continue
-                spent += operations
-                result = self._try(entry)
-                if result and self.can_gain and self._scorer.beats(result.bound, self._plain.bound):
-                    self._push_combinations(result, gainers)
-                progress.advance()
+            for change, group in by_change:
+                for candidate in group:
+                    if self.can_gain:
+                        self._push(candidate)
+                    else:
+                        self._skip(candidate, _AT_BOUND)
+                while self._queue:
+                    self._try_within(budget * _SHARES.get(change, 1), heapq.heappop(self._queue))
+                    progress.advance()
 
-    def _push_all(self, candidates: Iterable[Candidate]) -> None:
-        for candidate in candidates:
-            self._push(candidate)
+    def _try_within(self, budget: float, entry: _Entry) -> None:
+        assert self.part is not None
+        if entry.promise and not self._scorer.beats(entry.promise, self.best.bound):
+            return
+        if not self.can_gain:
+            self._skip(entry.candidate, _AT_BOUND)
+            return
+        operations, memory = entry.candidate.estimate(self.part)
+        if self._spent + operations > budget or memory > _MEMORY_BUDGET + budget / 8:
+            self._skip(entry.candidate, OVER_BUDGET)
+            return
+        self._spent += operations
+        result = self._try(entry)
+        if result and self.can_gain and self._scorer.beats(result.bound, self._plain.bound):
+            self._push_combinations(result)
 
     def _push(self, candidate: Candidate, promise: Bound | None = None) -> None:
         if str(candidate) in self._seen:
@@ -131,15 +138,15 @@ class Search:
             entry = _Entry(candidate.change, cost, len(self._seen), candidate, promise)
             heapq.heappush(self._queue, entry)
 
-    def _push_combinations(self, result: Result, gainers: list[Result]) -> None:
+    def _push_combinations(self, result: Result) -> None:
         """Queue the result with each earlier one whose classes, joined with its own, do better."""
-        for other in gainers:
+        for other in self._gainers:
             if (joined := result.candidate.joined(other.candidate)) is not None:
                 promise = self._scorer.bound(combine(result.classes, other.classes))
                 if self._scorer.beats(promise, self.best.bound):
                     self._push(joined, promise)
-        if all(varies(each.classes, result.classes).any() for each in gainers):  # It is news.
-            gainers.append(Result(result.candidate, result.classes, result.bound))
+        if all(varies(each.classes, result.classes).any() for each in self._gainers):  # It is news.
+            self._gainers.append(Result(result.candidate, result.classes, result.bound))
 
     def _try(self, entry: _Entry) -> Result | None:
         candidate, plain = entry.candidate, self._plain

@@ -155,9 +155,9 @@ class ShortcutCheck:
     def _sample(self) -> tuple[Task, Array]:
         task, items = self._whole, np.arange(len(self._whole))
         order = self._random.permutation(len(task.graphs))
-        count = max(task.graphs.sizes[order].cumsum().searchsorted(_MOST_NODES), 200)
+        count = max(task.sizes[order].cumsum().searchsorted(_MOST_NODES), 200)
         if count >= len(order):
-            return task, items
+            return task.in_memory(), items
         items = items[np.isin(task.graphs_of(items), order[:count])]
         return task.around(items), items
 

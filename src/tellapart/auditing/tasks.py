@@ -1,7 +1,7 @@
 """`Task`: the items of an audit, whether they are graphs, nodes, edges or links."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,16 @@ from tellapart.refinement.engine import graph_colors
 from tellapart.refinement.isomorphism import isomorphism_classes, node_orbits, pair_orbits
 from tellapart.refinement.multisets import combine
 from tellapart.runtime.arrays import Array, Indices
+
+
+class Size(NamedTuple):
+    """All of a task's graphs. They are ``simple`` without direction, loops or parallel edges."""
+
+    graphs: int
+    nodes: int
+    edges: int
+    directed: bool
+    simple: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +63,18 @@ class Task:
 
     def __len__(self) -> int:
         return len(self.graphs if self.nodes is None else self.nodes)
+
+    @property
+    def sizes(self) -> Array:
+        """The number of nodes in each graph."""
+        return self.graphs.sizes
+
+    @property
+    def size(self) -> Size:
+        """The size of all graphs together."""
+        graphs = self.graphs
+        counts = len(graphs), graphs.num_nodes, graphs.num_edges
+        return Size(*counts, graphs.directed, graphs.arcs.simple)
 
     @property
     def of_pairs(self) -> bool:
@@ -105,6 +127,10 @@ class Task:
             return Task(self.level, self.graphs, self.nodes[items], own=own)
         shifts = graphs.node_offsets[:-1] - self.graphs.node_offsets[needed]
         return Task(self.level, graphs, self.nodes[items] + shifts[places, None], own=own)
+
+    def in_memory(self) -> "Task":
+        """Return the task with all its graphs at hand."""
+        return self
 
     def id_columns(self, items: Array) -> dict[str, Ids]:
         """Return the user's ids of some items: of the graph if there are several, and nodes."""

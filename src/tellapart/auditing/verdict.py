@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tellapart.reporting.report import Bound, Report
 from tellapart.reporting.wording import counted, score_text
 
-_UNINFORMATIVE = 0.9
+_MOSTLY = 0.9
 
 
 def verdict(report: Report, limited: bool | None) -> tuple[str, ...]:
@@ -20,15 +20,22 @@ def _scores(report: Report, limited: bool | None) -> str:
     beyond = "get below" if report.metric_is_error else "pass"
     if limited is None:
         return f"Plain message passing cannot {beyond} {plain}."
+    perfect, top = (0 if report.metric_is_error else 1), report.isomorphism
+    loss = abs((report.stable.best or 0) - perfect)
+    culprit = "duplicates" if report.task == "graph" else "symmetries"
+    if limited and top is not None and abs((top.best or 0) - perfect) > _MOSTLY * loss:
+        return (
+            f"Expressivity limits you little; {culprit} do. Plain message passing cannot {beyond} "
+            f"{plain}, and no model can {beyond} {_figure(report, top)}."
+        )
     if limited:
         return f"Expressivity limits you: plain message passing cannot {beyond} {plain}."
     conflicts = [each.count for each in report.findings if each.kind == "label-conflict"]
-    if not conflicts or report.stable.best == (0 if report.metric_is_error else 1):
+    if not conflicts or report.stable.best == perfect:
         return f"Expressivity is not your limit: plain message passing can reach {plain}."
-    culprit = "duplicates" if report.task == "graph" else "symmetries"
     return (
-        f"Expressivity is not your limit; {culprit} are. The best that any model can do is {plain}: "
-        f"{counted(conflicts[0], report.task)} each have a twin with another target."
+        f"Expressivity is not your limit; {culprit} are. The best that any model can do is "
+        f"{plain}: {counted(conflicts[0], report.task)} each have a twin with another target."
     )
 
 
@@ -74,7 +81,7 @@ def _cautions(report: Report) -> Iterator[str]:
             yield f"{kind.capitalize()}: {messages[0].partition('. ')[0]}."
     if report.task == "graph" and report.duplicated:
         yield f"{report.duplicated:,} of {counted(report.items, 'graph')} have an isomorphic twin."
-    if report.stable.best is not None and report.alone >= _UNINFORMATIVE * report.items:
+    if report.stable.best is not None and report.alone >= _MOSTLY * report.items:
         yield (
             f"Under {report.recommendation}, {report.alone:,} of "
             f"{counted(report.items, report.task)} are alone in their class, so the bound is "

@@ -1,5 +1,6 @@
 """The ``tellapart`` program: its commands, and how it ends."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,31 +14,38 @@ from tellapart.runtime.progress import always_announce_compilation
 
 BAD_INPUT = 2
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
-
-app = App(
-    name="tellapart",
-    help="What a GNN can and cannot tell apart in your data, and the cheapest fix.",
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
-)
-# A command's module loads only when that command runs.
-for _name, _summary in {
+_COMMANDS = {
     "audit": "Find what limits a GNN on a data set.",
     "compare": "Find the cheapest model that separates two graphs.",
     "hash": "Print a fingerprint for each graph.",
     "features": "Write closed walks, resistances and other features to a file.",
     "simulate": "Run one WL step under a limit on width and precision.",
     "reproduce": "Rerun an experiment of the papers.",
-}.items():
-    app.command(f"tellapart.cli.{_name}:run", name=_name, help=_summary)
+}
 
 
-def run(arguments: Sequence[str] | None = None) -> int:
+def _program(arguments: Sequence[str]) -> App:
+    """Build the program. A command's module, with its full help, loads only if it is named."""
+    app = App(
+        name="tellapart",
+        help="What a GNN can and cannot tell apart in your data, and the cheapest fix.\n\n"
+        "Example: tellapart audit csl",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    app.register_install_completion_command()
+    for name, summary in _COMMANDS.items():
+        brief = None if name in arguments[:1] else summary
+        app.command(f"tellapart.cli.{name}:run", name=name, help=brief)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status. A command may return its own status."""
     always_announce_compilation()
     try:
-        status = app(arguments, exit_on_error=False, print_error=False)
+        status = _program(arguments)(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -60,4 +68,7 @@ def _fail(message: object) -> int:
 
 def main() -> NoReturn:
     """The entry point of the installed command."""
-    sys.exit(run())
+    gc.set_threshold(100_000)  # Imports make most objects; searching them for cycles is wasted.
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -6,8 +6,7 @@ from itertools import count
 from operator import getitem, xor
 
 from tellapart.runtime.errors import require_count
-
-_BASES = tuple(base for base in range(2, 132) if all(base % other for other in range(2, base)))
+from tellapart.runtime.primes import is_prime
 
 
 class BinaryField:
@@ -108,20 +107,7 @@ def _remainder(dividend: int, divisor: int) -> int:
 def next_prime(least: int) -> int:
     """Return the least prime that is at least ``least``.
 
-    The test is Miller and Rabin's to 32 bases, which is a proof below 2^81.
-
     >>> next_prime(64), next_prime(2**64) - 2**64
     (67, 13)
     """
-    return next(filter(_is_prime, count(max(least, 2))))
-
-
-def _is_prime(number: int) -> bool:
-    if any(number % base == 0 for base in _BASES):
-        return number in _BASES
-    twos = ((number - 1) & (1 - number)).bit_length() - 1
-    for base in _BASES:
-        power = pow(base, (number - 1) >> twos, number)
-        if power != 1 and all(pow(power, 1 << i, number) != number - 1 for i in range(twos)):
-            return False
-    return True
+    return next(filter(is_prime, count(max(least, 2))))

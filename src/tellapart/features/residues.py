@@ -15,6 +15,7 @@ import numpy as np
 from tellapart.features.arithmetic_kernels import ONE, PRIME, multiply_each
 from tellapart.runtime.arrays import Array, Floats, Integers, frozen
 from tellapart.runtime.errors import require_count
+from tellapart.runtime.primes import is_prime
 
 PINNED_PRIME = 0x1A3C59E7D24B8D97
 """Stored fingerprints depend on this prime. It is far from any power of two, as weights are not."""
@@ -32,7 +33,6 @@ ERROR_BITS = 44
 """One call errs with a chance below 2^-44, so that a model of several steps stays below 2^-40."""
 
 _CHOICE_BITS = 54  # There are more than 2^54 primes to draw from.
-_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # These decide every number below 2^64.
 
 
 @lru_cache(maxsize=256)
@@ -73,17 +73,8 @@ def _draw_prime(seed: int, position: int) -> int:
     while True:
         state = hashlib.blake2b(state, digest_size=16).digest()
         candidate: int = int.from_bytes(state, "little") % 2**PRIME_BITS | 2**PRIME_BITS | 1
-        if all(candidate % small for small in _WITNESSES) and _passes_miller_rabin(candidate):
+        if is_prime(candidate):
             return candidate
-
-
-def _passes_miller_rabin(number: int) -> bool:
-    twos = ((number - 1) & (1 - number)).bit_length() - 1
-    for witness in _WITNESSES:
-        power = pow(witness, number >> twos, number)
-        if power != 1 and all(pow(power, 2**k, number) != number - 1 for k in range(twos)):
-            return False
-    return True
 
 
 def encode(weights: Floats | None, count: int, ring: Array) -> Array:

@@ -12,6 +12,7 @@ from tellapart.runtime.arrays import Floats
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 404, 22, 206
 SIDE = 200
+_LEAST_DEPTHS = 6
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Chart:
 
 def depth_chart(report: Report) -> Chart:
     """Best score against depth, on all items and on the test part."""
-    lines = {"all items": [_height(report, bound) for bound in report.depths]}
+    depths = [*report.depths, *[report.stable] * (_LEAST_DEPTHS - len(report.depths))]
+    lines = {"all items": [_height(report, bound) for bound in depths]}
     if report.stable.test is not None:
-        lines["test part"] = [bound.test or 0 for bound in report.depths]
-    across = _scale(0, max(len(report.depths) - 1, 1), LEFT + 10, RIGHT - 10)
+        lines["test part"] = [bound.test or 0 for bound in depths]
+    across = _scale(0, len(depths) - 1, LEFT + 10, RIGHT - 10)
     up, y_ticks, ceiling = _vertical(report, [value for line in lines.values() for value in line])
     series = {
         name: [
@@ -49,7 +51,7 @@ def depth_chart(report: Report) -> Chart:
         ]
         for name, line in lines.items()
     }
-    x_ticks = [Mark(across(depth), BOTTOM, str(depth)) for depth in range(len(report.depths))]
+    x_ticks = [Mark(across(depth), BOTTOM, str(depth)) for depth in range(len(depths))]
     return Chart("layers", _title(report), x_ticks, y_ticks, series, ceiling)
 
 
@@ -83,7 +85,7 @@ def _title(report: Report) -> str:
 def _text(report: Report, value: float) -> str:
     if report.stable.best is None:
         return f"{value:,.0f}"
-    return score_text(value, report.metric_is_error)
+    return score_text(value, report.metric_is_error, 2)
 
 
 def _scale(low: float, high: float, start: float, stop: float) -> Callable[[float], float]:

@@ -38,15 +38,15 @@ def model_table(report: Report) -> Table | None:
     rows = [
         [
             trial.model + (" *" if trial.model == report.recommendation else ""),
-            trial.change,
-            cost_text(trial.cost),
             *_cells(report, trial.bound),
+            cost_text(trial.cost),
+            trial.change,
         ]
         for trial in report.models
         if trial.bound is not None
     ]
-    headings = ["model", "what changes", "operations", *_headings(report)]
-    return Table(headings, rows, 2) if len(rows) > 1 else None
+    headings = ["model", *_headings(report), "operations", "what changes"]
+    return Table(headings, rows, 1) if len(rows) > 1 else None
 
 
 def leakage_table(report: Report) -> Table:

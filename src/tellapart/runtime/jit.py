@@ -14,7 +14,7 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event, runtime
 
 from tellapart.runtime.progress import announce_compilation
 
@@ -63,13 +63,22 @@ def _compile(function: Kernel, **options: bool) -> Kernel:
             root = Path(setting) if setting else platformdirs.user_cache_path("tellapart")
             numba.config.CACHE_DIR = str(root / _source_key(function.__module__))
             try:
-                compiled.enable_caching()
+                compiled._cache = _LightCache(function)
             except RuntimeError:
                 pass  # No folder is writable: compile in every process.
             finally:
                 numba.config.CACHE_DIR = setting
     result: Kernel = compiled
     return result
+
+
+class _LightCache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads machine code without importing Numba's compiler, a third of a short command's time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        runtime.rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache
