@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -174,7 +175,7 @@ class GraphSet:
         return cache[compute]
 
     def __getitem__(self, which: int | slice | Sequence[int] | Array) -> "GraphSet":
-        if isinstance(which, tuple) and len(which) == 2 and which[1] is Ellipsis:
+        if isinstance(which, tuple) and [*map(type, which[1:])] == [EllipsisType]:
             which = which[0]  # scikit-learn indexes whatever has a shape as ``[rows, ...]``.
         if isinstance(which, slice | int | np.integer):
             picked = range(len(self))[which]
