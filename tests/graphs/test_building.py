@@ -73,6 +73,10 @@ def test_input_of_several_chunks_agrees_with_scipy():
     matrix = coo_array((np.ones(len(tails)), (tails, heads)), (size, size)).tocsr()
     graphs = from_edges([size], tails, heads, undirected=True, merge=True)
     assert (graphs.adjacency() != (matrix + matrix.T > 0)).nnz == 0
+    arcs = graphs.arcs.tails(), graphs.arcs.indices
+    assert not from_edges([size], *arcs).directed
+    for lost in (0, len(tails), len(graphs.arcs) - 1):
+        assert from_edges([size], *(np.delete(ends, lost) for ends in arcs)).directed
 
 
 @pytest.mark.parametrize(

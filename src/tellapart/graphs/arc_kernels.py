@@ -28,16 +28,22 @@ def scatter(
 
 @kernel
 def inspect(
-    indptr: Indices, indices: Indices, codes: Indices, cursors: Indices, start: int, stop: int
+    indptr: Indices,
+    indices: Indices,
+    codes: Indices,
+    cursors: Indices,
+    start: int,
+    stop: int,
+    pending: Indices,
 ) -> int:
     """Return the LOOPS, PARALLEL and ONE_WAY flags of the sorted rows in a range of nodes.
 
     Rows are read in order, so in an undirected graph the reverse of each arc to a higher node is
     the next unread arc of that node, and a node's arcs to lower nodes are all read when its turn
-    comes. ``cursors`` starts as a copy of ``indptr``; ``codes`` may be empty.
+    comes. ``cursors`` starts as a copy of ``indptr``; ``codes`` may be empty. ``pending`` has
+    three columns and a row for each arc in the range.
     """
-    flags = 0
-    labelled = len(codes) > 0
+    flags, count = 0, np.uint64(0)
     for node in range(start, stop):
         previous, lower = -1, 0
         first, last = np.uint32(indptr[node]), np.uint32(indptr[node + 1])
@@ -51,12 +57,17 @@ def inspect(
             continue
         for arc in range(np.uint32(first + lower), last):
             other = np.uint32(indices[arc])
-            back = np.uint32(cursors[other])
-            cursors[other] += 1
-            if other != node and (
-                back >= len(indices)
-                or indices[back] != node
-                or (labelled and codes[back] != codes[arc])
-            ):
-                flags |= ONE_WAY
-    return flags
+            if other != node:
+                pending[count, 0], pending[count, 1], pending[count, 2] = cursors[other], node, arc
+                cursors[other] += 1
+                count += np.uint64(1)
+    # In a loop of their own, these scattered reads overlap: it is several times faster.
+    differences = 0
+    for row in range(count):
+        back = np.uint32(pending[row, 0])
+        if back >= len(indices):
+            return flags | ONE_WAY
+        differences |= indices[back] ^ pending[row, 1]
+        if len(codes):
+            differences |= codes[back] ^ codes[np.uint32(pending[row, 2])]
+    return flags | ONE_WAY * (differences != 0)

@@ -1,5 +1,8 @@
 """`Arcs`: the sorted CSR that holds the structure of a `GraphSet`."""
 
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -48,9 +51,7 @@ class Arcs:
         self.labels = labels
         self.weights = None if weights is None else frozen(weights)
         if flags is None:
-            cursors, codes, flags = indptr.copy(), self.codes, 0
-            for start, stop in weighted_chunks(indptr):
-                flags |= arc_kernels.inspect(indptr, indices, codes, cursors, start, stop)
+            flags = reduce(or_, _inspect(indptr, indices, self.codes), 0)
         self.directed = flags & arc_kernels.ONE_WAY != 0
         self.has_loops = flags & arc_kernels.LOOPS != 0
         self.has_parallel = flags & arc_kernels.PARALLEL != 0
@@ -78,12 +79,18 @@ class Arcs:
 
 def has_one_way_arc(indptr: Indices, indices: Indices, labels: Labels | None) -> bool:
     """Return whether a sorted CSR is directed, stopping soon after the first sign of it."""
-    arrays = frozen(indptr), frozen(indices), NO_CODES if labels is None else labels.codes
-    cursors = indptr.copy()
+    codes = NO_CODES if labels is None else labels.codes
     return any(
-        arc_kernels.inspect(*arrays, cursors, start, stop) & arc_kernels.ONE_WAY
-        for start, stop in weighted_chunks(indptr, 16)
+        flags & arc_kernels.ONE_WAY for flags in _inspect(frozen(indptr), frozen(indices), codes)
     )
+
+
+def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> Iterator[int]:
+    """Yield the flags of one range of nodes after another."""
+    cursors = indptr.copy()
+    for start, stop in weighted_chunks(indptr, 32):
+        pending = np.empty((indptr.item(stop) - indptr.item(start), 3), np.int32)
+        yield arc_kernels.inspect(indptr, indices, codes, cursors, start, stop, pending)
 
 
 def count_keys(keys: Indices, size: int) -> Indices:
