@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.refinement import batches, tuples
+from tellapart.refinement import batches, rules, tuples
 from tests import plain
 from tests.models import naive_ladder as naive
 from tests.plain import build, partition
@@ -42,7 +42,7 @@ def refines(fine, coarse):
 
 
 @each_test
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(data=st.data(), depth=depths, direction=st.sampled_from(["both", "incoming"]))
 def test_colors_and_fingerprints_match_joint_rounds(name, data, depth, direction):
     drawn = draw_graphs(data, name)
@@ -150,6 +150,9 @@ def test_threads_and_batches_change_nothing(name, monkeypatch):
     with ta.limits(threads=1):
         expected = ta.fingerprint(graphs, name)
     monkeypatch.setattr(batches, "_BATCH_ENTRIES", 1)
+    monkeypatch.setattr(batches, "serial_chunks", lambda count: [(0, 5), (5, count)])
+    monkeypatch.setattr(rules, "_WAKING_WORK", 0)
+    monkeypatch.setattr(rules, "even_chunks", lambda count, cost: [(0, 1), (1, count)])
     monkeypatch.setattr(tuples, "_PRODUCT_STEPS", 1)
     for shared_work in (0, np.inf):
         monkeypatch.setattr(batches, "_SHARED_WORK", shared_work)

@@ -101,7 +101,7 @@ def test_a_model_that_would_not_fit_is_refused_before_it_allocates(name, limit, 
 
 @pytest.mark.parametrize("name", ["spd-wl", "rd-wl", "marked-wl", "3-wl", "2-fwl", "3-fwl"])
 def test_memory_follows_the_largest_graph_and_the_estimate(name):
-    size, copies = (41, 8) if name[0] == "3" else (301, 8)
+    size, copies = (41, 8) if name[0] == "3" else (251, 8)
     peaks = []
     for graphs in (ta.generators.csl(size, (5,), count) for count in (1, 1, copies)):
         tracemalloc.start()

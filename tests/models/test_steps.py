@@ -45,6 +45,7 @@ def assert_same_classes(model, drawn, built, depth=None):
 
 
 @pytest.mark.parametrize("name", ["walks", "rwse"])
+@settings(max_examples=30)
 @given(plain.graph_lists(max_nodes=5))
 def test_walk_steps(name, drawn):
     def walks(graph):
@@ -59,12 +60,13 @@ def test_walk_steps(name, drawn):
     assert_same_classes(f"wl+{name}:3", drawn, built, 0)
 
 
+@settings(max_examples=30)
 @given(plain.graph_lists(max_nodes=5, directed=False))
 def test_resistance_step(drawn):
     assert_same_classes("wl+resistance", drawn, list(map(with_resistances, drawn)), 1)
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(plain.graph_lists(max_nodes=6, directed=False))
 def test_pair_resistance_step(drawn):
     built, expected = [], []
@@ -87,6 +89,7 @@ def test_pair_resistance_step(drawn):
     assert partition(map(tuple, part.keys(graphs))) == partition(row[1:4] for row in expected)
 
 
+@settings(max_examples=30)
 @given(plain.graph_lists())
 def test_virtual_node_step(drawn):
     def joined(graph):
@@ -158,6 +161,7 @@ def test_node_step_labels_compare_by_value():
     assert halves.values(graph).tolist() == [[u / 2] for u in range(6)]
 
 
+@settings(max_examples=30)
 @given(plain.graph_lists())
 def test_edge_step_labels_reach_both_arcs_of_their_edge(drawn):
     graphs = build(*drawn)

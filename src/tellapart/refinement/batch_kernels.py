@@ -56,15 +56,9 @@ def pair_types(
 
 
 @helper
-def count_distinct(low: Words, high: Words, table: Indices) -> int:
-    """Count the distinct colors, in a ``table`` of 4 entries a color and 16 more."""
-    slots = 16
-    while slots < 4 * len(low) and 2 * slots <= len(table):
-        slots *= 2
-    for slot in range(slots):
-        table[slot] = 0
-    mask, count = np.uint64(slots - 1), 0
-    for item in range(len(low)):
+def _count_new(low: Words, high: Words, table: Indices, start: int, stop: int) -> int:
+    mask, count = np.uint64(len(table) - 1), 0
+    for item in range(np.uint32(start), np.uint32(stop)):
         place = low[item] & mask
         while True:  # A new and a known color take the same branch, which is then predictable.
             held = table[place]
@@ -74,6 +68,25 @@ def count_distinct(low: Words, high: Words, table: Indices) -> int:
             place = (place + np.uint64(1)) & mask
         table[place] = other + 1
         count += held == 0
+    return count
+
+
+@kernel
+def count_new(low: Words, high: Words, table: Indices, start: int, stop: int) -> int:
+    """Enter a range of colors in a table whose size is a power of two, and count the new ones."""
+    count: int = _count_new(low, high, table, start, stop)
+    return count
+
+
+@helper
+def count_distinct(low: Words, high: Words, table: Indices) -> int:
+    """Count the distinct colors, in a ``table`` of 4 entries a color and 16 more."""
+    slots = 16
+    while slots < 4 * len(low) and 2 * slots <= len(table):
+        slots *= 2
+    for slot in range(slots):
+        table[slot] = 0
+    count: int = _count_new(low, high, table[:slots], np.int64(0), len(low))
     return count
 
 

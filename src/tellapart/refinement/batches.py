@@ -27,7 +27,7 @@ from tellapart.refinement.rules import Batch, Rounds, Rule
 from tellapart.runtime.arrays import Array, Integers, Words
 from tellapart.runtime.limits import require_indexable
 from tellapart.runtime.progress import Progress
-from tellapart.runtime.threads import Workers
+from tellapart.runtime.threads import Workers, serial_chunks
 
 _BATCH_ENTRIES = 2**15
 _SHARED_WORK = 2**23
@@ -172,14 +172,13 @@ class _Run:
         # After `order` more rounds each item has seen its whole graph. Nearer to the depth than
         # that, items of different graphs may still be alike, and must run equally many rounds.
         last_count = np.inf if depth is None else depth - self.rule.order
-        table = np.empty(4 * state.colors.shape[2] + 16 if last_count > 0 else 0, np.int32)
         counts, rounds = np.zeros(len(members), np.int64), 0
         before = sums = state.colors.sum(axis=2).T
         while True:
             stable = np.zeros(len(members), np.bool_)
-            if rounds <= last_count and len(table):
+            if max(rounds, 1) <= last_count:
                 previous = counts.copy()
-                kernels.count_classes(state.colors, table, counts)
+                _count_classes(state.colors, counts)
                 stable = counts <= previous
             done = stable | (rounds == depth)
             if self.lockstep:
@@ -219,3 +218,13 @@ class _Run:
         assert found is not None
         nodes = np.unravel_index(found.nodes[0], (size,) * self.rule.order)
         return found._replace(nodes=tuple(map(int, nodes)))
+
+
+def _count_classes(colors: Words, counts: Integers) -> None:
+    items = colors.shape[2]
+    if len(chunks := serial_chunks(items)) == 1:
+        kernels.count_classes(colors, np.empty(4 * items + 16, np.int32), counts)
+        return
+    for graph in np.flatnonzero(counts < items):  # In steps that Ctrl-C can come between.
+        table = np.zeros(1 << (2 * items).bit_length(), np.int32)
+        counts[graph] = sum(kernels.count_new(*colors[:, graph], table, *c) for c in chunks)

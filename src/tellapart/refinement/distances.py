@@ -48,12 +48,24 @@ class _WeightedSums(Rounds):
         self.colors = self.types.diagonal(axis1=2, axis2=3).copy()
         batch.absorb(self.colors, self.colors[:0])
         columns = keys.T.reshape(-1, *self.types.shape[1:])
-        batch.absorb(self.types, np.concatenate([columns, columns.swapaxes(2, 3)]))
+        words = np.empty((2, *columns.shape), columns.dtype)
+
+        def copy(start: int, stop: int) -> None:
+            words[0, :, :, start:stop] = columns[:, :, start:stop]
+            words[1, :, :, start:stop] = columns.swapaxes(2, 3)[:, :, start:stop]
+
+        batch.spread(copy, batch.size, 2 * words.size / batch.size)
+        batch.absorb(self.types, words)
 
     def step(self) -> None:
-        self.batch.absorb(
-            self.colors, np.einsum("lguv,lgv->lgu", self.types, self.colors, order="C")
-        )
+        sums = np.empty_like(self.colors)
+
+        def add(start: int, stop: int) -> None:
+            keys = self.types[:, :, start:stop]
+            np.einsum("lguv,lgv->lgu", keys, self.colors, out=sums[:, :, start:stop])
+
+        self.batch.spread(add, self.batch.size, sums.size)
+        self.batch.absorb(self.colors, sums)
 
     def keep(self, kept: Bools) -> None:
         super().keep(kept)

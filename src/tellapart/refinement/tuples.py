@@ -85,13 +85,30 @@ class _Tuples(Rounds):
     def __init__(self, batch: Batch, order: int) -> None:
         self.batch, self.order = batch, order
         types, count, size = batch.pair_types(), len(batch.members), batch.size
-        colors = np.zeros((2, count, *[size] * order), np.uint64)
+        parts = []
         for place, (i, j) in enumerate(combinations_with_replacement(range(order), 2)):
             part = types if i < j else types.diagonal(axis1=2, axis2=3)
             batch.absorb(part := part.copy(), np.full_like(part, place))
-            colors += part.reshape(2, count, *(size if k in (i, j) else 1 for k in range(order)))
-        self.colors = colors.reshape(2, count, -1)
+            parts.append(
+                part.reshape(2, count, *(size if k in (i, j) else 1 for k in range(order)))
+            )
+        self.colors = self._added(parts).reshape(2, count, -1)
         batch.absorb(self.colors, self.colors[:0])
+
+    def _added(self, parts: list[Words]) -> Words:
+        """Add up arrays that each lack some of the tuples' axes."""
+        size = self.batch.size
+        total = np.empty((*parts[0].shape[:2], *[size] * self.order), np.uint64)
+        terms = [np.broadcast_to(part, total.shape) for part in parts]
+
+        def add(start: int, stop: int) -> None:
+            block = total[:, :, start:stop]
+            np.add(terms[0][:, :, start:stop], terms[1][:, :, start:stop], out=block)
+            for term in terms[2:]:
+                block += term[:, :, start:stop]
+
+        self.batch.spread(add, size, total.size / size * len(parts) / 2)
+        return total
 
     def of_pairs(self, graphs: Array, firsts: Array, seconds: Array) -> Words:
         powers = [self.batch.size**k for k in range(self.order)]
@@ -101,12 +118,20 @@ class _Tuples(Rounds):
 class _LineSums(_Tuples):
     def step(self) -> None:
         colors = self.colors.reshape(2, -1, *[self.batch.size] * self.order)
-        words = np.zeros_like(colors)
-        for place in range(self.order):
-            lines = colors.sum(axis=2 + place, keepdims=True)
-            self.batch.absorb(lines, np.full_like(lines, place))
-            words += lines
-        self.batch.absorb(self.colors, words)
+        lines = [self._lines(colors, place) for place in range(self.order)]
+        self.batch.absorb(self.colors, self._added(lines))
+
+    def _lines(self, colors: Words, place: int) -> Words:
+        axis, size = 2 + place, self.batch.size
+        lines = np.empty((*colors.shape[:axis], 1, *colors.shape[axis + 1 :]), np.uint64)
+
+        def add(start: int, stop: int) -> None:
+            block = (slice(None),) * (2 if place else 3) + (slice(start, stop),)
+            colors[block].sum(axis=axis, keepdims=True, out=lines[block])
+
+        self.batch.spread(add, size, colors.size / size / 2)
+        self.batch.absorb(lines, np.full_like(lines, place))
+        return lines
 
 
 class _TupleProducts(_Tuples):
