@@ -176,12 +176,15 @@ def test_molecules_have_the_features_of_ogb():
         (7, 0, 1, 5, 0, 0, 1, 0, 0),
     ]
     assert naive.arcs(graphs) == naive.both_ways([(0, 1, (1, 0, 0))])
+    with pytest.raises(ta.InputError, match="node_attr"):
+        ta.as_graphs(Chem.MolFromSmiles("C"), node_attr="charge")
 
 
 def test_mixed_lists_and_paths():
     graphs = ta.as_graphs([nx.path_graph(3), np.ones((4, 4)), ta.read("csl")[0], "csl"])
     assert graphs.sizes[:4].tolist() == [3, 4, 41, 41]
     assert ta.as_graphs(graphs) is graphs
+    assert len(ta.as_graphs(np.fromiter([nx.path_graph(2)] * 3, object))) == 3
 
 
 def test_features_can_be_taken_from_a_set():

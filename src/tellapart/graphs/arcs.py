@@ -88,8 +88,10 @@ def has_one_way_arc(indptr: Indices, indices: Indices, labels: Labels | None) ->
 def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> Iterator[int]:
     """Yield the flags of one range of nodes after another."""
     cursors = indptr.copy()
-    for start, stop in weighted_chunks(indptr, 32):
-        pending = np.empty((indptr.item(stop) - indptr.item(start), 3), np.int32)
+    chunks = [(0, len(indptr) - 1)] if len(indices) < 2**14 else weighted_chunks(indptr, 32)
+    room = max([indptr.item(stop) - indptr.item(start) for start, stop in chunks])
+    pending = np.empty((room, 3), np.int32)
+    for start, stop in chunks:
         yield arc_kernels.inspect(indptr, indices, codes, cursors, start, stop, pending)
 
 

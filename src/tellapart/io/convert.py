@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, Protocol, cast, get_args
 
+import numpy as np
+
 from tellapart.graphs.building import Features
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.combining import combine, symmetrize, without_features
@@ -107,6 +109,8 @@ def as_graphs(
 
 
 def _convert(data: Any, options: Options) -> GraphSet:
+    if isinstance(data, np.ndarray) and data.dtype == object and data.ndim == 1:
+        data = data.tolist()  # As scikit-learn holds a list of graphs.
     if (converter := _converter(data)) is not None:
         return converter.convert([data], options)
     if isinstance(data, GraphSet):

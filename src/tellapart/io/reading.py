@@ -134,12 +134,15 @@ def read(
     )
     if task == "edge" and isinstance(targets, str | os.PathLike) and _is_same(path, targets):
         targets = None  # Read once, so that the column of targets is no feature.
-    own = options
+    graphs = read_with(path, options_of_data(options, targets, split))
+    return annotate_with(graphs, targets, split, options)
+
+
+def options_of_data(options: Options, targets: Any, split: Any) -> Options:
+    """Return the options without the columns that concern targets or splits given apart."""
     if targets is not None:
-        own = replace(own, target_columns=(), split_columns=(), has_targets=True)
-    if split is not None:
-        own = replace(own, split_columns=())
-    return annotate_with(read_with(path, own), targets, split, options)
+        return replace(options, target_columns=(), split_columns=(), has_targets=True)
+    return options if split is None else replace(options, split_columns=())
 
 
 def read_with(path: PathLike, options: Options) -> GraphSet:
