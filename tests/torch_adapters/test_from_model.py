@@ -111,6 +111,14 @@ def test_node_targets_and_masks_stay_with_each_graphs_own_nodes():
     assert result.y[result.train_mask].tolist() == [4, 6]
 
 
+def test_edge_targets_stay_with_the_input_edges():
+    graph = as_dataset(nx.path_graph(3))[0]
+    graph.edge_label = torch.arange(4)
+    for result in FromModel("marked-wl")(Batch.from_data_list([graph, graph])).to_data_list():
+        assert torch.equal(result.input_edge_index, graph.edge_index)
+        assert torch.equal(result.edge_label, graph.edge_label)
+
+
 def test_a_users_own_parts():
     def triangles(graphs):
         matrix = graphs.adjacency()

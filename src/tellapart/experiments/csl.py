@@ -1,8 +1,8 @@
 """Training on circular skip links: chance with ones, and all right with closed walks."""
 
 from tellapart.experiments import Options, Result, Row, Table
-from tellapart.experiments.classification import MODELS, PAPER, Classification, Schedule
-from tellapart.experiments.training import percent
+from tellapart.experiments.trained.classification import MODELS, PAPER, Classification, Schedule
+from tellapart.experiments.trained.common import percent
 from tellapart.graphs.generators import csl
 from tellapart.nn.quantizing import quantize
 from tellapart.runtime.progress import Progress

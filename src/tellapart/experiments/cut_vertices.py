@@ -3,7 +3,7 @@
 import numpy as np
 
 from tellapart.experiments import Options, Result, Table
-from tellapart.experiments.detection import PAPER, QUICK, Detection
+from tellapart.experiments.trained.detection import PAPER, QUICK, Detection
 from tellapart.features.cuts import cut_vertices
 from tellapart.graphs.generators import random_graphs
 from tellapart.nn.graphormer import GraphormerGD, TransformerGDEgo

@@ -24,7 +24,7 @@ def run(options: Options) -> Result:
     rows = []
     for names, published in _PUBLISHED.items():
         pair = [generators.shuffle(generators.BUILT_IN[name](), options.seed) for name in names]
-        verdict = "yes" if compare(*pair, "wl").distinguished else "no"
+        verdict = "yes" if compare(pair[0], pair[1], "wl").distinguished else "no"
         for name, graph, expected in zip(names, pair, published, strict=True):
             outputs = np.maximum(diagonal_module(graph, _TAPS), 0).round(2)
             values, counts = np.unique(outputs, return_counts=True)

@@ -6,14 +6,14 @@ import numpy as np
 
 from tellapart.auditing.auditing import audit
 from tellapart.experiments import Options, Result, Row, Table
-from tellapart.experiments.classification import (
+from tellapart.experiments.trained.classification import (
     LAYERS,
     PAPER,
     WALK_LENGTH,
     Classification,
     Schedule,
 )
-from tellapart.experiments.training import percent
+from tellapart.experiments.trained.common import percent
 from tellapart.io.reading import read
 from tellapart.runtime.arrays import Floats
 
@@ -36,12 +36,13 @@ _PUBLISHED = {
 def run(options: Options) -> Result:
     """Cross-validate the three models on structure alone, beside the bound for each test fold."""
     schedule = PAPER if options.full else QUICK
+    assert options.data is not None
     graphs = read(options.data, features="none")
     name = graphs.source.name
     task = Classification(graphs, schedule, options.seed)
     ones, walks = _bounds(task)
     published = _PUBLISHED.get("".join(filter(str.isalnum, name)).upper(), (None,) * 3)
-    optimistic, sound, columns = [], [], {}
+    optimistic, sound, columns = [], [], dict[str, Floats]()
     for (model, curves), given in zip(task.cross_validate().items(), published, strict=True):
         bounds = walks if model.walks else ones
         optimistic.append(_row(model.name, curves.chosen_on_test(), given, bounds))
@@ -52,7 +53,8 @@ def run(options: Options) -> Result:
         for fold in task.folds
     ]
     sound.append(Row("majority class", percent(float(np.mean(majority)))))
-    (_, first), *others = [*columns.items(), ("bound, ones", ones), ("bound, closed walks", walks)]
+    columns |= {"bound, ones": ones, "bound, closed walks": walks}
+    (_, first), *others = columns.items()
     folds = [
         Row(f"fold {fold + 1}", percent(score), None, {key: percent(v[fold]) for key, v in others})
         for fold, score in enumerate(first)

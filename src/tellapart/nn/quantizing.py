@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import BatchNorm1d, Linear, Module, Sequential
+from torch.nn import BatchNorm1d, Linear, Module
 
 from tellapart.congest.relu import Dense, Layer, ReluNetwork
 from tellapart.graphs.graphset import GraphSet
@@ -79,7 +79,8 @@ class QuantizedGIN:
         run = self.network.run(graphs, inputs)
         units = np.concatenate(self._units)
         words = torch.from_numpy(np.reshape(run.outputs, (-1, len(units))) * units)
-        outputs = self._model.read_out(list(words.split([len(u) for u in self._units], 1)), data)
+        layers = torch.split(words, [len(unit) for unit in self._units], dim=1)
+        outputs = self._model.read_out(list(layers), data)
         same = _classes(outputs) == _classes(expected)
         error = (outputs - expected).abs().max() / expected.abs().max().clamp(min=1e-300)
         share = float(same.double().mean())
@@ -126,9 +127,8 @@ def quantize(model: GIN, calibration: Any, *, precision: int = 16) -> QuantizedG
 
 def _affine_maps(mlp: Module) -> list[tuple[Floats, Floats]]:
     """Return the weights and bias before each ReLU."""
-    assert isinstance(mlp, Sequential)
-    maps = []
-    for linear, norm in zip(mlp[::3], mlp[1::3], strict=True):
+    maps, parts = [], list(mlp.children())
+    for linear, norm in zip(parts[::3], parts[1::3], strict=True):
         assert isinstance(linear, Linear)
         if isinstance(norm, BatchNorm1d):
             linear = torch.nn.utils.fuse_linear_bn_eval(linear, norm)

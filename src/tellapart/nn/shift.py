@@ -13,7 +13,7 @@ from tellapart.features.walks import closed_walks
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.memory.arrays import as_array
+from tellapart.io.columns import as_array
 from tellapart.runtime.errors import InputError, require_choice
 from tellapart.runtime.limits import require_memory
 

@@ -69,12 +69,13 @@ class Runner:
             templates = labelled[:1] or [plain_example(width) for width in self._widths()]
             if not labelled and pairs and pairs[0].edges and pairs[0].ends.size:
                 templates = [each.filled(pairs[0]) for each in templates]
-        for template in templates[:-1]:
+        errors = []
+        for template in templates:
             try:
                 return self._calibrated(template)
-            except InputError:
-                continue
-        return self._calibrated(templates[-1])
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
 
     def outputs(self, samples: Sequence[Sample]) -> list[Array]:
         """Return each graph's output from one batch, with a row a node or just one row."""
@@ -104,11 +105,11 @@ class Runner:
         return wide
 
     def _widths(self) -> list[int]:
-        """Return the widths of ``x`` to try: what the first layers declare, and 1."""
+        """Return the widths of ``x`` to try: what the first layer declares, and 1."""
         modules = self._model.modules() if isinstance(self._model, Module) else []
         declared = (getattr(m, "in_channels", getattr(m, "in_features", None)) for m in modules)
-        first = next((width for width in declared if isinstance(width, int) and width > 1), 1)
-        return [1] if first == 1 else [1, first, 1]  # The last is the error to report.
+        first = next((width for width in declared if isinstance(width, int) and width > 0), 1)
+        return sorted({first, 1}, reverse=True)
 
     def _calibrated(self, template: Sample) -> Sample:
         cycles = [template.shaped(size, _cycle(size), None) for size in (5, 6, 4)]

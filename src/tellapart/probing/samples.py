@@ -48,7 +48,8 @@ class Sample:
                     f"the probe cannot relabel {name}: leave it out, and let transform compute it"
                 )
             parts[joined.level(name)][name] = value.cpu() if isinstance(value, Tensor) else value
-        return Sample(int(joined.sizes[0]), joined.ends.astype(np.int64), *parts.values())
+        ends = joined.ends.astype(np.int64)
+        return Sample(joined.count("node"), ends, parts["node"], parts["edge"], parts[None])
 
     def data(self, convert: Callable[[Any], Any] = copy.copy) -> Any:
         """Return the graph as a new ``Data``."""

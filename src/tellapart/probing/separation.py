@@ -37,7 +37,7 @@ def _judge(
     copies = [graph.relabeled(generator) for _ in range(_COPIES) for graph in graphs]
     batches = [copies] if together else [[each] for each in copies]
     outputs = [np.sort(out, axis=0) for batch in batches for out in runner.outputs(batch)]
-    separated, ratio = _verdict(*(outputs[side::3] for side in range(3)), runner.epsilon)
+    separated, ratio = _verdict(outputs[::3], outputs[1::3], outputs[2::3], runner.epsilon)
     inputs = [copies[0].data()], [copies[1].data()]
     witness = Witness(inputs, (0, 0), (outputs[0], outputs[1]))
     return PairVerdict(pair.name, separated, ratio, pair.rungs, witness)

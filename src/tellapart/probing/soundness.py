@@ -11,7 +11,7 @@ from tellapart.probing.samples import Sample
 from tellapart.runtime.arrays import Array, Floats
 from tellapart.runtime.errors import InputError
 
-_RELABELINGS = 3
+_RELABELINGS = 2
 _ROUNDING_POWER, _FAULT_POWER = 0.75, 0.4
 """A relative change up to epsilon to the first is rounding; past the second, it is a fault."""
 
@@ -72,7 +72,7 @@ class _Judge:
         changes = np.array([self._change(*pair) for pair in outputs])
         epsilon = self._runner.epsilon
         faults, doubts = changes > beyond_rounding(epsilon), []
-        for index in np.flatnonzero(changes > epsilon**_ROUNDING_POWER):
+        for index in np.flatnonzero(changes > epsilon**_ROUNDING_POWER).tolist():
             if not faults.any():
                 remaining = self._change_in_doubles(trials[index])
                 faults[index] = remaining > changes[index] / 2

@@ -61,7 +61,8 @@ class _Features:
         return np.hstack([self.of_arcs(firsts, seconds), self.of_arcs(seconds, firsts)])
 
     def _key(self, tails: Array, heads: Array) -> Array:
-        return (tails + 1) * self._base + heads + 1
+        keys: Array = (tails + 1) * self._base + heads + 1
+        return keys
 
     @staticmethod
     def _fitting(items: Array, table: Array) -> Array:
@@ -96,7 +97,7 @@ def build_auxiliary(joined: Joined, test: Test) -> None:
             built = _subgraphs(joined, auxiliary, test, features)
     joined.drop_features("node")
     joined.drop_features("edge")
-    order = joined.rebuild(built.sizes, built.ends, np.full(built.ends.shape[1], -1))
+    order = joined.rebuild(built.sizes, built.ends, None)
     joined.add("node", "x", torch.from_numpy(built.x.astype(features.dtype, copy=False)))
     edge_attr = built.edge_attr.astype(features.dtype, copy=False)[order]
     joined.add("edge", "edge_attr", torch.from_numpy(edge_attr))

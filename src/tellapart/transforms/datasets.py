@@ -12,8 +12,8 @@ from torch_geometric.data.data import BaseData
 
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Block, Labels
+from tellapart.io.columns import as_array
 from tellapart.io.convert import as_graphs
-from tellapart.io.memory.arrays import as_array
 from tellapart.runtime.arrays import Array, offsets_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_memory
@@ -132,7 +132,7 @@ def _concatenate(name: str, values: list[Any], first: Any) -> tuple[Any, Tensor]
 
 
 def _put_targets(joined: Joined, graphs: GraphSet) -> None:
-    offsets = {"graph": np.arange(len(graphs) + 1), "node": graphs.node_offsets}
+    offsets: dict[str, Array] = {"graph": np.arange(len(graphs) + 1), "node": graphs.node_offsets}
     if graphs.targets is not None and graphs.targets.level in offsets:
         joined.put("y", _floats(graphs.targets.values), offsets[graphs.targets.level])
 
@@ -154,7 +154,8 @@ def _numbers(block: Block, items: int) -> Array:
     codes = Labels.of(block)
     what = f"one-hot rows for {codes.count:,} different labels"
     require_memory(8.0 * codes.count * (items + len(block)), what, "use numbers as labels")
-    return (codes.codes[:, None] == np.arange(codes.count)).astype(np.float32)
+    one_hot: Array = codes.codes[:, None] == np.arange(codes.count)
+    return one_hot.astype(np.float32)
 
 
 def _floats(values: Array) -> Tensor:

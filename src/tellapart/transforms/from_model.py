@@ -27,7 +27,8 @@ class FromModel(Transform):
     it, and steps on edges append theirs to ``edge_attr``. ``virtual-node`` adds that node, and a
     column to each that marks what is virtual. A test other than ``wl`` then replaces the graph by
     the auxiliary graph G' of the CONGEST paper's Definition 3, whose ``x`` and ``edge_attr`` hold
-    all features. Each graph's own nodes stay first, and keep their other fields.
+    all features. Each graph's own nodes stay first and keep their other fields, and its own edges
+    become ``input_edge_index``.
 
     Every value is a function of its own graph, so a test set may be transformed later.
 

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tellapart.graphs.building import from_edges
+from tellapart.graphs.building import from_edges, sort_arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.memory.arrays import as_array
+from tellapart.io.columns import as_array
 from tellapart.runtime.arrays import Array, Indices, offsets_of, owners_of
 from tellapart.runtime.errors import InputError
 from tellapart.transforms.values import as_rows
@@ -23,6 +23,7 @@ FEATURES = {
 """The fields that `tellapart.as_graphs` counts as features. Appended values go to the first."""
 
 _NO_EDGES = np.empty((2, 0), np.int64)
+_SMALL = 2**12
 
 
 class Joined:
@@ -74,6 +75,10 @@ class Joined:
 
     def graphs(self, labelled: bool = False) -> GraphSet:
         """Return the structure and the weights; if ``labelled``, all features too."""
+        if len(self.sizes) == 1 and not labelled and "edge_weight" not in self.fields:
+            small = _small_graph(self.sizes.item(), self.ends)
+            if small is not None:
+                return small
         nodes, edges = [], []
         if "edge_weight" in self.fields:
             edges.append(Field("edge_weight", as_array(self.fields["edge_weight"]), weight=True))
@@ -95,7 +100,8 @@ class Joined:
 
     def add(self, level: Level, name: str | None, values: Tensor) -> None:
         """Store rows for the nodes or edges under a name; under None, append them as PyG does."""
-        if name is None and (name := FEATURES[level][0]) in self.fields:
+        appending, name = name is None, name or FEATURES[level][0]
+        if appending and name in self.fields:
             old = as_rows(name, self.fields[name], values.dtype)
             if len(old) != len(values):
                 raise InputError(f"{name} has {len(old):,} rows for {len(values):,} {level}s")
@@ -119,11 +125,12 @@ class Joined:
         if self.slices is not None and not self._local:
             self.data._inc_dict[name] = torch.tensor(self.offsets[:-1], dtype=torch.long)
 
-    def rebuild(self, sizes: Array, ends: Array, edge_sources: Array) -> Array:
+    def rebuild(self, sizes: Array, ends: Array, edge_sources: Array | None) -> Array:
         """Give each graph more nodes after its own, and new edges. Return the order of the edges.
 
         Each edge copies the fields of its source, an old edge. Added nodes, and edges whose source
-        is -1, get zeros and a weight of 1.
+        is -1, get zeros and a weight of 1. Without sources, the old edges keep their fields, and
+        move to ``input_edge_index``.
         """
         offsets, moved = offsets_of(sizes), self.moved(sizes)
         owners = owners_of(offsets)
@@ -131,10 +138,14 @@ class Joined:
         node_sources[moved] = np.arange(len(moved))
         order = owners[ends[0]].argsort(kind="stable")
         edge_offsets = offsets_of(np.bincount(owners[ends[0]], minlength=len(sizes)))
-        plans = {"node": (node_sources, offsets), "edge": (edge_sources[order], edge_offsets)}
+        plans: dict[Level | None, tuple[Array, Array]] = {"node": (node_sources, offsets)}
+        if edge_sources is None:
+            self.put_pairs("input_edge_index", self.ends, self._offsets_of("edge"))
+        else:
+            plans["edge"] = edge_sources[order], edge_offsets
         levels = {name: self.level(name) for name in self.fields}
         for name, level in levels.items():
-            if level is not None:
+            if level in plans:
                 sources, starts = plans[level]
                 self.put(name, _gather(self.fields[name], sources, name == "edge_weight"), starts)
             elif not self._local and len(sizes) > 1 and _holds_nodes(name, self.fields[name]):
@@ -165,7 +176,7 @@ class Joined:
             if "adj_t" in self.fields or "adj" in self.fields:
                 raise InputError("this transform needs edge_index: put it before ToSparseTensor")
             return _NO_EDGES
-        ends = as_array(self.fields["edge_index"])
+        ends: Array = as_array(self.fields["edge_index"])
         if not ends.size:
             return _NO_EDGES
         if ends.shape[:-1] != (2,) or ends.dtype.kind not in "iu":
@@ -180,14 +191,13 @@ class Joined:
                 raise InputError(
                     f"edge_index of graph {graph} names a node outside its {self.sizes[graph]}"
                 )
-            return np.add(ends, self.offsets[:-1].repeat(counts))
+            ends = ends + self.offsets[:-1].repeat(counts)
         return ends
 
     def _offsets_of(self, level: Level) -> Array:
         if level == "node":
             return self.offsets
-        assert self.slices is not None
-        if self._local:
+        if self._local and self.slices is not None:
             return as_array(self.slices.get("edge_index", np.zeros(len(self.sizes) + 1, np.int64)))
         # A batch's slices are stale if edges were dropped after batching.
         owners = self.offsets.searchsorted(self.ends[0], side="right") - 1
@@ -243,6 +253,18 @@ def count_nodes(data: Any, fields: dict[str, Any]) -> int:
         return int(fields["num_nodes"])
     count: int = fields["x"].shape[0] if "x" in fields else data.num_nodes or 0
     return count
+
+
+def _small_graph(size: int, ends: Array) -> GraphSet | None:
+    """Build a small, valid graph without the general checks, which would take longer than it."""
+    if ends.dtype != np.int64 or not 0 < ends.size < _SMALL or size > _SMALL:
+        return None
+    unsigned = ends.view(np.uint64)  # Negatives become huge.
+    if unsigned.item(unsigned.argmax()) >= size:
+        return None
+    ends = ends.astype(np.int32, order="C")
+    arcs, places = sort_arcs(size, ends[0], ends[1])
+    return GraphSet(np.array([0, size], np.int32), arcs, input_arcs=places)
 
 
 def _holds_nodes(name: str, value: Any) -> bool:

@@ -12,7 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch_geometric.data import Data
 
 from tellapart.experiments import Cell, Row
-from tellapart.experiments.training import percent, seeded
+from tellapart.experiments.trained.common import percent, seeded
 from tellapart.graphs.graphset import GraphSet
 from tellapart.nn.graphormer import GraphormerGD, Scopes
 from tellapart.runtime.arrays import Array, Bools, Floats
@@ -64,7 +64,7 @@ class Detection:
         """Score the test predictions of some runs."""
         truth, said = self.truth(self.test), np.array(runs)
         errors, hits = (said != truth).sum(axis=1), (said & truth).sum(axis=1)
-        details = {
+        details: dict[str, Cell] = {
             "F1": percent(np.mean(2 * hits / np.maximum(2 * hits + errors, 1))),
             "errors in each run": ", ".join(map(str, errors)),
         }

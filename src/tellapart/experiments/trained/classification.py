@@ -8,7 +8,7 @@ from sklearn.model_selection import StratifiedKFold
 from torch_geometric.data import Data
 
 from tellapart.experiments import Cell
-from tellapart.experiments.training import seeded
+from tellapart.experiments.trained.common import seeded
 from tellapart.features.walks import closed_walks
 from tellapart.graphs.graphset import GraphSet
 from tellapart.nn.networks import GIN
