@@ -45,6 +45,11 @@ def seed_hashes(
         keys[code, 0], keys[code, 1] = mix(low) | np.uint64(1), mix(high) | np.uint64(1)
 
 
+@helper
+def _update(old: Words, new: Words, own: int, low: np.uint64, high: np.uint64) -> None:
+    new[own, 0], new[own, 1] = mix(old[own, 0] * _OWN + low), mix(old[own, 1] * _OWN + high)
+
+
 @kernel
 def hash_round(
     indptr: Indices,
@@ -72,8 +77,44 @@ def hash_round(
                 low += old[other, 0]
                 high += old[other, 1]
             low, high = low * keys[0, 0], high * keys[0, 1]
-        own = np.uint32(node - base)
-        new[own, 0], new[own, 1] = mix(old[own, 0] * _OWN + low), mix(old[own, 1] * _OWN + high)
+        _update(old, new, np.uint32(node - base), low, high)
+
+
+@helper
+def _short_round(
+    indptr: Indices,
+    indices: Indices,
+    codes: Indices,
+    keys: Words,
+    old: Words,
+    new: Words,
+    first: int,
+    stop: int,
+    sums: Words,
+) -> None:
+    """Do `hash_round` on one graph by running sums, since short loops end unpredictably."""
+    start = indptr[np.uint32(first)]
+    low, high = np.uint64(0), np.uint64(0)
+    low_key, high_key = np.uint64(1), np.uint64(1)
+    entries = range(np.uint32(start), np.uint32(indptr[np.uint32(stop)]))
+    if len(codes):
+        for k in entries:
+            other, code = np.uint32(indices[k] - first), np.uint32(codes[k])
+            low += keys[code, 0] * old[other, 0]
+            high += keys[code, 1] * old[other, 1]
+            sums[np.uint32(k - start + 1), 0], sums[np.uint32(k - start + 1), 1] = low, high
+    else:
+        low_key, high_key = keys[0, 0], keys[0, 1]
+        for k in entries:
+            other = np.uint32(indices[k] - first)
+            low += old[other, 0]
+            high += old[other, 1]
+            sums[np.uint32(k - start + 1), 0], sums[np.uint32(k - start + 1), 1] = low, high
+    sums[0, 0] = sums[0, 1] = low = high = np.uint64(0)
+    for own in range(np.uint32(stop - first)):
+        end = np.uint32(indptr[np.uint32(first + own + 1)] - start)
+        _update(old, new, own, (sums[end, 0] - low) * low_key, (sums[end, 1] - high) * high_key)
+        low, high = sums[end, 0], sums[end, 1]
 
 
 @helper
@@ -97,7 +138,7 @@ def pool_segments(hashes: Words, offsets: Integers, out: Words) -> None:
 def _count_distinct(hashes: Words, size: int, table: Words) -> int:
     """Count the distinct first lanes, ignoring their lowest bit (which marks a slot as taken)."""
     mask = np.uint64(15)
-    while mask < 3 * size:
+    while mask < min(8 * size, 3 * SMALL_GRAPH):
         mask += mask + np.uint64(1)
     for slot in range(mask + np.uint64(1)):
         table[slot] = 0
@@ -124,11 +165,13 @@ def hash_graphs(
     depth: int,
     scratch: Words,
     table: Words,
+    sums: Words,
     out: Words,
 ) -> None:
     """Fingerprint graph after graph, each within the cache, skipping those too large for scratch.
 
     ``scratch`` has shape (2, nodes, 2). With UNTIL_STABLE, ``table`` has 4 * SMALL_GRAPH entries.
+    ``sums`` has two columns, and serves the graphs with fewer entries than it has rows.
     """
     for graph in range(len(out)):
         first, stop = np.int64(offsets[graph]), np.int64(offsets[graph + 1])
@@ -143,10 +186,16 @@ def hash_graphs(
         while rounds != depth:
             if depth == UNTIL_STABLE:
                 before = classes
-                classes = size if before == size else _count_distinct(old, size, table)
+                if before == size or not (rounds or len(labels)):
+                    classes = min(size, before + 1)
+                else:
+                    classes = _count_distinct(old, size, table)
                 if classes <= before:
                     break
-            hash_round(indptr, indices, codes, keys, old, new, first, first, stop)
+            if indptr[stop] - indptr[first] < len(sums):
+                _short_round(indptr, indices, codes, keys, old, new, first, stop, sums)
+            else:
+                hash_round(indptr, indices, codes, keys, old, new, first, first, stop)
             old, new = new, old
             rounds += 1
         pool(old, np.int64(0), size, out, graph)

@@ -21,6 +21,7 @@ FINGERPRINT_SCHEME = 1
 _UNLABELLED = Labels.default(0)
 _CACHED_NODES = 2**12
 """At a given depth, graphs up to this size go through all their rounds one graph at a time."""
+_CACHED_ENTRIES = 2**10
 _TINY_WORK = 2**16
 _TYPICAL_ROUNDS = 4
 
@@ -48,6 +49,7 @@ def graph_fingerprints(
             UNTIL_STABLE if depth is None else depth,
             np.empty((2, min(small, graphs.num_nodes), 2), np.uint64),
             np.empty(4 * SMALL_GRAPH, np.uint64),
+            np.empty((_CACHED_ENTRIES, 2), np.uint64),
             out[start:stop],
         )
 
