@@ -49,7 +49,8 @@ def test_a_budget_skips_models_and_says_so():
 
 def test_a_model_that_cannot_run_is_skipped_with_its_reason():
     rings = [nx.cycle_graph(6, nx.DiGraph), nx.disjoint_union(*2 * [nx.cycle_graph(3, nx.DiGraph)])]
-    skipped = {trial.model: trial.skipped for trial in ta.audit(rings, [0, 1]).models}
+    report = ta.audit(rings, [0, 1], models="wl+resistance")
+    skipped = {trial.model: trial.skipped for trial in report.models}
     assert "directed" in skipped["wl+resistance"]
 
 

@@ -2,36 +2,39 @@
 
 import bisect
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from tellapart import congest
 from tellapart.auditing import collisions
 from tellapart.auditing.candidates import Candidate, default_candidates
+from tellapart.auditing.classes import Classes, ExactClasses
 from tellapart.auditing.collisions import Flagged
 from tellapart.auditing.columns import item_columns
 from tellapart.auditing.examples import examples
-from tellapart.auditing.known_targets import known_target
+from tellapart.auditing.known_targets import KnownTarget, known_target
 from tellapart.auditing.leakage import check_leakage
-from tellapart.auditing.loading import load_task
+from tellapart.auditing.loading import Route, load_task, open_task
 from tellapart.auditing.partitions import shared
 from tellapart.auditing.scoring import Scorer
 from tellapart.auditing.search import OVER_BUDGET, Result, Search
 from tellapart.auditing.shortcuts import ShortcutCheck, default_steps
 from tellapart.auditing.snippets import code_for
+from tellapart.auditing.streamed import HashedClasses, StreamedTask
 from tellapart.auditing.tasks import Task
 from tellapart.auditing.verdict import verdict
 from tellapart.graphs.annotations import Level, Source
 from tellapart.models.model import Model
-from tellapart.refinement.engine import History, refine_graphs
 from tellapart.refinement.relations import Direction
 from tellapart.reporting.report import Bound, Report
 from tellapart.reporting.wording import counted
 from tellapart.runtime.arrays import Array, Indices
-from tellapart.runtime.errors import InputError, LimitError, require_count
+from tellapart.runtime.errors import InputError, LimitError, require_choice, require_count
 from tellapart.runtime.limits import limits, work_limit
+from tellapart.streaming.stream import is_paths
 
 DEFAULT_BUDGET = 4e9
 _DEPTH_ROWS = 16
@@ -52,6 +55,8 @@ def audit(
     width: int | None = None,
     precision: int | None = None,
     seed: int = 0,
+    executor: Any = None,
+    **options: Any,
 ) -> Report:
     """Find what limits a GNN on a data set, and the cheapest way past it.
 
@@ -62,7 +67,8 @@ def audit(
     Parameters
     ----------
     graphs
-        Anything that `as_graphs` takes.
+        Anything that `as_graphs` takes. Large files of graph6, sparse6, digraph6 or SMILES are
+        streamed for a graph task: memory then holds a few numbers a graph, and those that collide.
     targets
         An array, a mapping by id or a file, with NaN or None where missing and a column a task; or
         ``"bridges"``, ``"cut-vertices"`` or ``"triangles"``. By default, those of the data.
@@ -85,6 +91,11 @@ def audit(
         A layer's width and the bits of each number, to check its capacity.
     seed
         Draws sampled links and the probes' held-out items.
+    executor
+        Stream the files, whatever their size, on this executor or Dask client, as in
+        `tellapart.streaming.fingerprints`.
+    options
+        For paths, the other options of `read`, such as ``format`` or ``target_columns``.
 
     Examples
     --------
@@ -96,19 +107,48 @@ def audit(
     seed = require_count("seed", seed)
     if not isinstance(budget, int | float) or not budget >= 0:
         raise InputError(f"budget must be a number of operations, such as 1e10, not {budget!r}")
-    items, left_in = load_task(graphs, targets, task, split, seed)
-    graphs, named = items.graphs, _named_candidates(models, items)
-    scorer, skipped = Scorer(items.targets, items.splits, metric), dict[str, str]()
-    capacity = _capacity(items, width, precision)
+    require_choice("direction", direction, get_args(Direction))
+    with ExitStack() as stack:
+        if is_paths(graphs):
+            route = Route(executor, direction, _DEPTH_ROWS, whole=width is not None)
+            items, left_in = open_task(graphs, targets, task, split, seed, route, options, stack)
+        elif executor is not None or options:
+            unused = next(iter(options), "executor")
+            raise InputError(f"the option {unused} needs a path: these graphs are in memory")
+        else:
+            items, left_in = load_task(graphs, targets, task, split, seed)
+        return _report(
+            items,
+            left_in,
+            named=_named_candidates(models, items),
+            scorer=Scorer(items.targets, items.splits, metric),
+            capacity=_capacity(items, width, precision),
+            known=known_target(targets),
+            budget=budget,
+            direction=direction,
+            seed=seed,
+        )
 
-    history = refine_graphs(graphs, None, direction)
-    plain = items.classes(history.colors)
+
+def _report(
+    items: Task,
+    left_in: Array,
+    *,
+    named: list[Candidate] | None,
+    scorer: Scorer,
+    capacity: dict[str, Any] | None,
+    known: KnownTarget | None,
+    budget: float,
+    direction: Direction,
+    seed: int,
+) -> Report:
+    classes, skipped = _classes(items, direction), dict[str, str]()
+    plain = classes.plain
     stable = scorer.bound(plain)
-    depths = [
-        scorer.bound(items.classes(history.at(d))) for d in range(history.depth)[:_DEPTH_ROWS]
-    ]
+    depths = [scorer.bound(classes.at(d)) for d in range(classes.depth)[:_DEPTH_ROWS]]
     depths = [*depths, stable][:_DEPTH_ROWS]
-    orbits = _orbits(items, history if direction == "both" else refine_graphs(graphs), budget)
+    enough_depth = _enough_depth(classes, scorer, depths, stable)
+    orbits = _orbits(classes, budget)
     if orbits is None:
         skipped["isomorphism"] = OVER_BUDGET
 
@@ -134,8 +174,7 @@ def audit(
         *_left_in(items, left_in),
     ]
 
-    known = known_target(targets)
-    probes = ShortcutCheck(items, seed, known and known.cost_class)
+    probes = ShortcutCheck(items, seed, known.cost_class if known else None)
     steps = [s for each in named or [fix.candidate] for s in (*each.model.steps, *each.extras)]
     shortcuts = (
         probes.run([*steps, *default_steps(items)], _SHORTCUT_SHARE * budget)
@@ -153,8 +192,8 @@ def audit(
         metric_is_error=scorer.metric is not None and scorer.metric.is_error,
         depths=tuple(depths),
         stable=stable,
-        stable_depth=history.depth,
-        enough_depth=_enough_depth(items, history, scorer, depths, stable),
+        stable_depth=classes.depth,
+        enough_depth=enough_depth,
         isomorphism=None if orbits is None else search.ceiling,
         duplicated=None if orbits is None else int(shared(orbits).sum()),
         alone=int((~shared(fix.classes)).sum()),
@@ -165,15 +204,10 @@ def audit(
         leakage=leakage,
         capacity=capacity,
         skipped=skipped | probes.skipped,
-        exactness=_exactness(search.error),
+        exactness=_exactness(classes, search.error),
         source=_source(items, direction),
-        size={
-            "graphs": len(graphs),
-            "nodes": graphs.num_nodes,
-            "edges": graphs.num_edges,
-            "directed": graphs.directed,
-        },
-        examples=tuple(examples(items, history.colors, alike, orbits, search)),
+        size={name: count for name, count in items.size._asdict().items() if name != "simple"},
+        examples=tuple(examples(items, classes, alike, orbits, search)),
         columns=tuple(item_columns(items, partitions, flagged)),
     )
     unknown = orbits is None and limited and fix.outcome is None
@@ -197,29 +231,31 @@ def _capacity(task: Task, width: int | None, precision: int | None) -> dict[str,
     return {**capacity.to_dict(), "summary": capacity.sentences()}
 
 
-def _orbits(task: Task, history: History, budget: float) -> Indices | None:
+def _classes(task: Task, direction: Direction) -> Classes:
+    if isinstance(task, StreamedTask):
+        return HashedClasses(task, direction)
+    return ExactClasses(task, direction)
+
+
+def _orbits(classes: Classes, budget: float) -> Indices | None:
     try:
         with limits(work=_ISOMORPHISM_SHARE * max(budget, DEFAULT_BUDGET)):
-            return task.orbits(history.colors)
+            return classes.orbits()
     except LimitError:
         return None
 
 
-def _enough_depth(
-    task: Task, history: History, scorer: Scorer, depths: list[Bound], stable: Bound
-) -> int:
+def _enough_depth(classes: Classes, scorer: Scorer, depths: list[Bound], stable: Bound) -> int:
     """Return the least depth at which every score, of every part, is final."""
 
     def is_final(depth: int) -> bool:
-        bound = (
-            depths[depth] if depth < len(depths) else scorer.bound(task.classes(history.at(depth)))
-        )
+        bound = depths[depth] if depth < len(depths) else scorer.bound(classes.at(depth))
         return scorer.ties(bound, stable)
 
     listed = next(filter(is_final, range(len(depths))), None)
     if listed is not None:
         return listed
-    return bisect.bisect_left(range(history.depth), True, lo=len(depths), key=is_final)
+    return bisect.bisect_left(range(classes.depth), True, lo=len(depths), key=is_final)
 
 
 def _left_in(task: Task, links: Array) -> list[Flagged]:
@@ -232,18 +268,18 @@ def _left_in(task: Task, links: Array) -> list[Flagged]:
     return [Flagged("shortcut", message, chosen)] if len(links) else []
 
 
-def _exactness(error: float) -> str:
+def _exactness(classes: Classes, error: float) -> str:
     if not error:
-        return "All classes are exact."
+        return classes.exactness or "All classes are exact."
     return (
-        "The classes of wl and of isomorphism are exact. Those of stronger models may be too few, "
-        f"with a chance below {error:.1g} for all together."
+        f"{classes.exactness or 'The classes of wl and of isomorphism are exact.'} Those of "
+        f"stronger models may be too few, with a chance below {error:.1g} for all together."
     )
 
 
 def _source(task: Task, direction: Direction) -> Source:
     source, added = task.graphs.source, []
-    if task.graphs.directed and direction == "both":
+    if task.size.directed and direction == "both":
         added.append(
             "The graph is directed, and the bounds let a model see arcs both in and out "
             "(--direction incoming is what a plain PyG layer sees)."

@@ -1,17 +1,88 @@
 """From the arguments of a public call to a `Task`."""
 
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tellapart.auditing.known_targets import known_target, with_known_target
 from tellapart.auditing.links import prepare_links
+from tellapart.auditing.streamed import StreamedTask
 from tellapart.auditing.tasks import Task
 from tellapart.graphs.annotations import Level
-from tellapart.io.annotating import annotate
+from tellapart.io.annotating import annotate, annotate_with
 from tellapart.io.convert import as_graphs
+from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import InputError, require_choice
+from tellapart.streaming.stream import Paths, Stream, named_options
+from tellapart.streaming.survey import Survey
+
+_STREAMED_BYTES = 2**22
+"""Input with more text than this is streamed: in memory it would take a hundred times as much."""
+_LONGEST_STREAMED_LINE = 2**12
+
+
+@dataclass(frozen=True)
+class Route:
+    """What decides whether files are streamed, and what their survey must then record."""
+
+    executor: Any
+    direction: Direction
+    depths: int
+    whole: bool
+
+
+def open_task(
+    paths: Paths,
+    targets: Any,
+    level: Level | None,
+    split: Any,
+    seed: int,
+    route: Route,
+    keywords: dict[str, Any],
+    stack: ExitStack,
+) -> tuple[Task, Integers]:
+    """Do `load_task` on paths. A streamed task can read its graphs while the stack lasts."""
+    built_in = known_target(targets) is not None
+    options = named_options(keywords | {"task": None if built_in else level})
+    table, parts = (None, None) if built_in else (targets, split)
+    stream = Stream(paths, options_of_data(options, table, parts), route.executor, stack)
+    possible = bool(stream.line_inputs) and level in (None, "graph") and not built_in
+    if _is_streamed(stream, route.executor, possible and not route.whole):
+        survey = Survey(stream, route.direction, route.depths)
+        if level == "graph" or len(survey) > 1:
+            outline = survey.outline()
+            try:
+                graphs = annotate_with(outline, table, parts, options)
+            except InputError as error:
+                advice = "" if level else " (unless --task says otherwise, the items are graphs)"
+                raise InputError(f"{error}{advice}") from None
+            task = load_task(graphs, None, level, None, seed)[0]
+            streamed = StreamedTask("graph", graphs, None, task.targets, task.splits, survey=survey)
+            return streamed, np.empty(0, np.int64)
+    graphs = annotate_with(stream.whole().read(), table, parts, options)
+    return load_task(
+        graphs, targets if built_in else None, level, split if built_in else None, seed
+    )
+
+
+def _is_streamed(stream: Stream, executor: Any, possible: bool) -> bool:
+    if executor is not None and executor != "processes":
+        if not possible:
+            raise InputError(
+                "only a graph task on graph6, sparse6, digraph6 or SMILES, without --width, runs "
+                "on workers: leave out --scheduler or the executor"
+            )
+        return True
+    if not possible or any(
+        e.layout.line_bytes > _LONGEST_STREAMED_LINE for e in stream.line_inputs
+    ):
+        return False
+    if any(each.size is None for each in stream.line_inputs):
+        stream.spool()
+    return stream.text_bytes > _STREAMED_BYTES
 
 
 def load_task(
@@ -37,3 +108,9 @@ def load_task(
             f"{graphs.source.name} has no {level}s to audit: check the data and the task"
         )
     return task, left_in
+
+
+def options_of_data(options: Any, targets: Any, split: Any) -> Any:
+    if targets is not None:
+        options = replace(options, target_columns=(), split_columns=(), has_targets=True)
+    return options if split is None else replace(options, split_columns=())

@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from tellapart.auditing.candidates import Candidate, Outcome
-from tellapart.auditing.partitions import disagreeing, varies
+from tellapart.auditing.partitions import disagreeing, refined, varies
 from tellapart.auditing.scoring import Scorer
 from tellapart.auditing.tasks import Task
 from tellapart.models.parts import Change
@@ -22,6 +22,8 @@ from tellapart.runtime.progress import Progress
 
 _SHARES = {Change.NODE_FEATURES: 0.4, Change.EDGE_FEATURES: 0.6}
 """How much of the budget may be gone after each kind of change, so that the next gets a turn."""
+_MOST_ESTIMATED, _SAMPLED_GRAPHS = 2**16, 2**14
+"""On more graphs than the first, the cost of a model is scaled up from that on the second."""
 _MEMORY_BUDGET = 2**31
 OVER_BUDGET = "over the budget of work (--budget)"
 _AT_BOUND = "a cheaper model already reaches the bound for any model"
@@ -35,6 +37,15 @@ class Result:
     classes: Indices
     bound: Bound
     outcome: Outcome | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
+    """A candidate that ran, with the classes of only the items that collide."""
+
+    candidate: Candidate
+    classes: Indices
+    bound: Bound
 
 
 @dataclass(order=True)
@@ -68,17 +79,20 @@ class Search:
         direction: Direction,
     ) -> None:
         self._task, self._scorer, self._plain, self._direction = task, scorer, plain, direction
-        self._orbits = np.arange(len(task), dtype=np.int32) if orbits is None else orbits
-        self.ceiling = scorer.bound(self._orbits)
+        orbits = np.arange(len(task), dtype=np.int32) if orbits is None else orbits
+        self.ceiling = scorer.bound(orbits)
         self.best, self.error = plain, 0.0
-        cost = plain.candidate.estimate(task).operations
-        self.trials = [Trial("wl", str(Change.NOTHING), cost, plain.bound)]
-        colliding = np.flatnonzero(varies(plain.classes, self._orbits))
-        firsts = np.unique(self._orbits[colliding], return_index=True)[1]
+        self._sample = _sample(task)
+        self.trials = [Trial("wl", str(Change.NOTHING), self._cost(plain.candidate), plain.bound)]
+        self._colliding = colliding = np.flatnonzero(varies(plain.classes, orbits))
+        self._coarse = combine(plain.classes[colliding])
+        self._targets = task.targets and task.targets.take(colliding)
+        _, firsts, orbit = np.unique(orbits[colliding], return_index=True, return_inverse=True)
         self.items = np.sort(colliding[firsts])
+        self._stand_ins = self.items.searchsorted(colliding[firsts])[orbit]
         self.part = task.around(self.items) if len(self.items) else None
         self._queue: list[_Entry] = []
-        self._gainers: list[Result] = []
+        self._gainers: list[_Split] = []
         self._seen, self._spent = {"wl"}, 0.0
 
     @property
@@ -126,55 +140,67 @@ class Search:
         if result and self.can_gain and self._scorer.beats(result.bound, self._plain.bound):
             self._push_combinations(result)
 
+    def _cost(self, candidate: Candidate) -> float:
+        return candidate.estimate(self._sample).operations * (len(self._task) / len(self._sample))
+
+    def _of_all(self, classes: Indices) -> Indices:
+        """Return every item's class, given those of the items that collide."""
+        return refined(self._plain.classes, self._colliding, classes)
+
     def _push(self, candidate: Candidate, promise: Bound | None = None) -> None:
         if str(candidate) in self._seen:
             return
         self._seen.add(str(candidate))
         try:
-            cost = candidate.estimate(self._task).operations
+            cost = self._cost(candidate)
         except (InputError, LimitError) as error:
             self._skip(candidate, str(error))
         else:
             entry = _Entry(candidate.change, cost, len(self._seen), candidate, promise)
             heapq.heappush(self._queue, entry)
 
-    def _push_combinations(self, result: Result) -> None:
+    def _push_combinations(self, result: _Split) -> None:
         """Queue the result with each earlier one whose classes, joined with its own, do better."""
         for other in self._gainers:
             if (joined := result.candidate.joined(other.candidate)) is not None:
-                promise = self._scorer.bound(combine(result.classes, other.classes))
+                promise = self._scorer.bound(self._of_all(combine(result.classes, other.classes)))
                 if self._scorer.beats(promise, self.best.bound):
                     self._push(joined, promise)
         if all(varies(each.classes, result.classes).any() for each in self._gainers):  # It is news.
-            self._gainers.append(Result(result.candidate, result.classes, result.bound))
+            self._gainers.append(result)
 
-    def _try(self, entry: _Entry) -> Result | None:
-        candidate, plain = entry.candidate, self._plain
-        result = Result(candidate, plain.classes, plain.bound)
+    def _try(self, entry: _Entry) -> _Split | None:
+        candidate, coarse = entry.candidate, self._coarse
+        classes, bound, outcome = coarse, self._plain.bound, None
         if self.part is not None:
             try:
                 outcome = candidate.run(self.part, self._direction)
             except LimitError as error:
                 self._skip(candidate, str(error))
                 return None
-            by_orbit = np.zeros(len(self._task), np.int32)
-            by_orbit[self._orbits[self.items]] = outcome.classes
-            classes = combine(plain.classes, by_orbit[self._orbits])
             self.error += outcome.error
-            unchanged = classes.max() + 1 == plain.bound.classes
-            bound = plain.bound if unchanged else self._scorer.bound(classes)
-            result = Result(candidate, classes, bound, outcome)
-        targets = self._task.targets
+            classes = combine(coarse, outcome.classes[self._stand_ins])
+            if classes.max() > coarse.max():
+                bound = self._scorer.bound(self._of_all(classes))
+        targets = self._targets
         gained = (
-            varies(plain.classes, result.classes)
-            if targets is None
-            else disagreeing(plain.classes, targets, result.classes)
+            varies(coarse, classes) if targets is None else disagreeing(coarse, targets, classes)
         )
-        row = str(candidate), str(candidate.change), entry.cost, result.bound, int(gained.sum())
+        row = str(candidate), str(candidate.change), entry.cost, bound, int(gained.sum())
         self.trials.append(Trial(*row))
-        if candidate.model.test.name != "iso" and self._scorer.beats(result.bound, self.best.bound):
-            self.best = result
-        return result
+        if candidate.model.test.name != "iso" and self._scorer.beats(bound, self.best.bound):
+            self.best = Result(candidate, self._of_all(classes), bound, outcome)
+        return _Split(candidate, classes, bound)
 
     def _skip(self, candidate: Candidate, reason: str) -> None:
         self.trials.append(Trial(str(candidate), str(candidate.change), 0, skipped=reason))
+
+
+def _sample(task: Task) -> Task:
+    """Return the task on which costs are estimated: all of it, or evenly spaced graphs of many."""
+    # Direction and weights decide whether a model applies at all, so a sample must not hide them.
+    if task.level == "graph" and len(task) > _MOST_ESTIMATED and task.graphs.arcs.weights is None:
+        sample = task.around(np.arange(_SAMPLED_GRAPHS) * len(task) // _SAMPLED_GRAPHS)
+        if sample.size.directed == task.size.directed:
+            return sample
+    return task.in_memory()

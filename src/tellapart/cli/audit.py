@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 import tellapart as ta
 from tellapart.cli.options import DataOptions, TargetOptions
+from tellapart.cli.paths import Paths
 from tellapart.runtime.errors import require_choice
 
 _FOUND = 1
@@ -17,7 +18,7 @@ _Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
 
 def run(
-    data: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    data: Paths,
     /,
     *,
     metric: str | None = None,
@@ -31,6 +32,7 @@ def run(
     html: Path | None = None,
     csv: Path | None = None,
     fail_on: _Several = None,
+    scheduler: str | None = None,
     targets: TargetOptions = TargetOptions(),  # noqa: B008 (it is frozen)
     options: DataOptions = DataOptions(),  # noqa: B008
 ) -> int:
@@ -43,7 +45,8 @@ def run(
     Parameters
     ----------
     data
-        A file, a folder, - for standard input, or a built-in set such as csl.
+        Files, folders, - for standard input, or a built-in set such as csl. Large files with one
+        graph a line are streamed.
     metric
         accuracy, roc-auc, f1, average-precision, hits@K, mae or rmse. By default, accuracy for
         text or whole numbers and mae otherwise.
@@ -68,24 +71,16 @@ def run(
     fail_on
         Exit with status 1 on a finding of these kinds: collision, label-conflict, duplicate,
         leakage, shortcut.
+    scheduler
+        Run on the Dask cluster with this scheduler, such as tcp://127.0.0.1:8786.
     """
-    from tellapart.auditing.known_targets import known_target
     from tellapart.reporting.terminal import render_text
 
     fatal = [kind.strip() for listed in fail_on or () for kind in listed.split(",")]
     for kind in fatal:
         require_choice("kind of finding", kind, _KINDS)
-    keywords, built_in = (
-        targets.keywords(),
-        targets.targets if known_target(targets.targets) else None,
-    )
-    if built_in:
-        keywords |= {"targets": None, "split": None, "task": None}
     report = ta.audit(
-        options.read(data, **keywords),
-        built_in,
-        targets.task,
-        targets.split if built_in else None,
+        data,
         metric=metric,
         models=models,
         budget=budget,
@@ -93,6 +88,9 @@ def run(
         width=width,
         precision=precision,
         seed=seed,
+        executor=scheduler or "processes",
+        **targets.keywords(),
+        **options.keywords(),
     )
     if html is not None:
         report.to_html(html)

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, BinaryIO
 
@@ -47,6 +48,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.ids["graph"])
 
+    def shifted(self, shift: int) -> "Table":
+        """Return the table with a number added to the graphs' ids."""
+        return replace(self, ids=self.ids | {"graph": self.ids["graph"] + shift}) if shift else self
+
 
 def column_block(name: str, values: Array | list[Array], accuracy: str) -> Block:
     """Return one value a pair, given flat or as a matrix for each graph, as a single column."""
@@ -69,10 +74,11 @@ def pair_table(graphs: GraphSet, every: bool, blocks: list[Block]) -> Table:
     return Table("pair", ids, blocks)
 
 
-def write_csv(table: Table, stream: BinaryIO) -> None:
-    """Write a header and one line an item. Floats keep every digit, and ids stay text."""
+def write_csv(table: Table, stream: BinaryIO, with_header: bool) -> None:
+    """Write one line an item. Floats keep every digit, and ids stay text."""
     header = [*table.ids, *(name for block in table.blocks for name in block.columns)]
-    stream.write(f"{','.join(header)}\n".encode())
+    if with_header:
+        stream.write(f"{','.join(header)}\n".encode())
     blocks = [block.plain_values() for block in table.blocks]
     with Progress("Writing", len(table)) as progress:
         for start, stop in even_chunks(len(table), 20 * len(header)):
@@ -82,17 +88,16 @@ def write_csv(table: Table, stream: BinaryIO) -> None:
             progress.advance(stop - start)
 
 
-def write_npz(tables: list[Table], stream: BinaryIO) -> None:
-    """Write an archive that loads without pickle."""
-    arrays: dict[str, Any] = {"schema": SCHEMA}
+def archive_arrays(tables: list[Table]) -> Iterator[tuple[str, Array, bool]]:
+    """Yield each array of an archive: its name, its values, and whether it has a row an item."""
+    yield "schema", np.array(SCHEMA), False
     for table in tables:
         for name, ids in table.ids.items():
-            arrays[f"{table.level}_{'id' if name == 'node' else name}"] = ids
+            yield f"{table.level}_{'id' if name == 'node' else name}", ids, True
         for block in table.blocks:
-            arrays[block.name] = block.plain_values()
-            arrays[f"{block.name}_columns"] = block.columns
-            arrays[f"{block.name}_accuracy"] = block.accuracy
-    np.savez(stream, allow_pickle=False, **arrays)
+            yield block.name, block.plain_values(), True
+            yield f"{block.name}_columns", np.array(block.columns), False
+            yield f"{block.name}_accuracy", np.array(block.accuracy), False
 
 
 def to_dict(tables: list[Table], with_values: bool) -> dict[str, Any]:

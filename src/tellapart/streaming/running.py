@@ -1,0 +1,144 @@
+"""`Runner`: work on shards, through any standard executor."""
+
+import contextvars
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import ExitStack
+from itertools import chain, islice, pairwise
+from typing import Any, TypeAlias, TypeVar
+
+from tellapart.runtime.errors import TellapartError
+from tellapart.runtime.limits import limits, thread_limit
+from tellapart.runtime.progress import Progress
+from tellapart.runtime.threads import map_chunks
+from tellapart.streaming.inputs import scratch_errors, scratch_folder
+
+_Item = TypeVar("_Item")
+_Value = TypeVar("_Value")
+_Summary = TypeVar("_Summary")
+
+Bucket: TypeAlias = tuple[int, int]
+"""A kind of record, and a range of its hashes."""
+Pieces: TypeAlias = list[tuple[int, Any]]
+"""What each shard sent to one bucket, with the shard's number, in input order."""
+
+
+class Runner:
+    """Runs a function on each of some items. Without an executor, it does so in this thread."""
+
+    remote = False
+
+    def __init__(self, executor: Executor | None = None, workers: int = 1) -> None:
+        self._executor, self._workers = executor, workers
+
+    @staticmethod
+    def on_threads(stack: ExitStack) -> "Runner":
+        """Return a runner with a thread for each core, which inherit the caller's limits."""
+        settings = list(contextvars.copy_context().items())
+
+        def inherit() -> None:
+            for variable, value in settings:
+                variable.set(value)
+
+        pool = ThreadPoolExecutor(thread_limit(), "tellapart", inherit)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        return Runner(pool, thread_limit())
+
+    @staticmethod
+    def on_processes(stack: ExitStack) -> "Runner":
+        """Return a runner with a process for each core, for work that holds the GIL."""
+        pool = ProcessPoolExecutor(
+            thread_limit(), multiprocessing.get_context("spawn"), _follow_parent
+        )
+        stack.callback(pool.shutdown, cancel_futures=True)
+        return Runner(pool, thread_limit())
+
+    @property
+    def workers(self) -> int:
+        """How many items can run at once."""
+        return self._workers
+
+    def map(self, function: Callable[[_Item], _Value], items: Iterable[_Item]) -> Iterator[_Value]:
+        """Yield the results in order, with a bounded number of items under way."""
+        items = iter(items)
+        first = list(islice(items, 2))
+        if self._executor is None or (len(first) < 2 and not self.remote):
+            yield from map(function, chain(first, items))  # The function itself may use all cores.
+            return
+        pending: deque[Future[_Value]] = deque()
+        try:
+            for item in chain(first, items):
+                pending.append(self._executor.submit(on_one_thread, function, item))
+                while len(pending) > 2 * self.workers + 1:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except BrokenExecutor:
+            raise TellapartError("a worker process died, perhaps for lack of memory") from None
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def shuffle(
+        self,
+        scatter: Callable[[_Item], tuple[_Summary, dict[Bucket, Any]]],
+        gather: Callable[[Bucket, Pieces], _Value],
+        items: Sequence[_Item],
+    ) -> tuple[list[_Summary], list[tuple[Bucket, _Value]]]:
+        """Bring together the pieces that items send to each bucket, here through temporary files.
+
+        Returns each item's summary, in order, and what ``gather`` made of each bucket.
+        """
+        summaries, counts = [], dict[Bucket, int]()
+        with ExitStack() as stack, Progress("Hashing graphs", len(items)) as progress:
+            with scratch_errors():
+                folder = scratch_folder(stack)
+            for number, (summary, pieces) in enumerate(self.map(scatter, items)):
+                summaries.append(summary)
+                for bucket, piece in pieces.items():
+                    counts[bucket] = counts.get(bucket, 0) + 1
+                    with scratch_errors(), (folder / str(bucket)).open("ab") as stream:
+                        pickle.dump((number, piece), stream, pickle.HIGHEST_PROTOCOL)
+                progress.advance()
+            buckets = sorted(counts)
+
+            def gather_one(place: int, _: int) -> tuple[Bucket, _Value]:
+                bucket = buckets[place]
+                with (folder / str(bucket)).open("rb") as stream:  # Only this call wrote it.
+                    pieces = [pickle.load(stream) for _ in range(counts[bucket])]
+                (folder / str(bucket)).unlink()
+                return bucket, gather(bucket, pieces)
+
+            return summaries, map_chunks(
+                gather_one, [*pairwise(range(len(buckets) + 1))], "Grouping"
+            )
+
+
+def on_one_thread(function: Callable[..., _Value], *arguments: Any) -> _Value:
+    """Call a function without threads of its own: the executor decides how many cores work."""
+    with limits(threads=1):
+        return function(*arguments)
+
+
+def _follow_parent() -> None:
+    """Make a worker process end, without a traceback, on Ctrl-C or when its parent does."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

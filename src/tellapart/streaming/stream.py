@@ -1,0 +1,234 @@
+"""`Stream`: the input of one call, cut into shards, with the runner that works on them."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from tellapart.graphs.generators import BUILT_IN
+from tellapart.graphs.graphset import GraphSet
+from tellapart.io.options import Options, as_names
+from tellapart.io.reading import check_options, read_opened
+from tellapart.io.sources import PathLike
+from tellapart.runtime.errors import InputError, require_choice
+from tellapart.runtime.files import printable
+from tellapart.runtime.limits import thread_limit
+from tellapart.runtime.progress import Progress
+from tellapart.streaming.inputs import LineInput, open_source
+from tellapart.streaming.running import Runner
+from tellapart.streaming.shards import Chunk, LineShard, Shard, Tally, Whole
+
+Paths: TypeAlias = PathLike | Sequence[PathLike]
+_Value = TypeVar("_Value")
+
+_LOCAL_CHUNKS, _REMOTE_CHUNKS = 8, 32
+"""The chunks in a shard: a task on a cluster must outweigh its round trip."""
+_WORTH_PROCESSES = 2
+"""Input of more shards than this repays the start of worker processes."""
+_USUAL_PACKING = 4
+_NAMES = ("node_attr", "edge_attr", "columns", "target_columns", "split_columns")
+
+
+class Stream:
+    """Files and pipes, in order. Get one from `open_stream`.
+
+    Attributes
+    ----------
+    sources
+        For each path, input with one graph a line, or else what `Whole` reads.
+    compiled
+        Whether the work on a chunk is quick and free of the GIL, so that threads suit it.
+    chunks
+        The chunks in a shard, if not the usual number.
+    """
+
+    def __init__(self, paths: Paths, options: Options, executor: Any, stack: ExitStack) -> None:
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        if not is_paths(listed):
+            raise InputError("give a path or a list of paths: objects in memory need no stream")
+        if sum(os.fspath(path) == "-" for path in listed) > 1:
+            raise InputError("standard input can be read only once: give - once")
+        check_options(options)
+        self.options, self._executor, self._stack = options, executor, stack
+        self.sources = [open_source(path, options, stack) for path in listed]
+        self.compiled = False
+        self.chunks: int | None = None
+
+    @property
+    def line_inputs(self) -> list[LineInput]:
+        """All the sources if each has one graph a line, and otherwise none."""
+        inputs = [each for each in self.sources if isinstance(each, LineInput)]
+        return inputs if len(inputs) == len(self.sources) else []
+
+    @property
+    def weight(self) -> float:
+        """The size of the input with one graph a line, in chunks. A long pipe has no known size."""
+        inputs = (each for each in self.sources if isinstance(each, LineInput))
+        return sum(
+            float("inf") if each.size is None else each.size / each.layout.chunk_bytes
+            for each in inputs
+        )
+
+    @property
+    def remote(self) -> bool:
+        """Whether the work goes to a Dask cluster."""
+        return not isinstance(self._executor, Executor | None) and self._executor != "processes"
+
+    @cached_property
+    def runner(self) -> Runner:
+        """The runner that the caller chose, or the one that suits the work."""
+        executor = self._executor
+        if isinstance(executor, Executor):
+            return Runner(executor, 2 * thread_limit())
+        if self.remote:
+            from tellapart.streaming.cluster import Cluster
+
+            if isinstance(executor, str):
+                return Cluster.connect(executor, self._stack)
+            if not hasattr(executor, "get_executor"):
+                raise InputError(
+                    "executor must be a concurrent.futures executor, a Dask client, a scheduler's "
+                    f"address or 'processes', not {executor!r}"
+                )
+            return Cluster(executor)
+        inputs = self.line_inputs
+        if thread_limit() == 1 or not inputs:
+            return Runner()
+        if self.compiled and all(each.layout.reader == "graph6" for each in inputs):
+            return Runner.on_threads(self._stack)
+        if executor == "processes" and self.weight > _WORTH_PROCESSES * _LOCAL_CHUNKS:
+            return Runner.on_processes(self._stack)
+        return Runner()
+
+    @property
+    def text_bytes(self) -> int:
+        """Estimate the size of the unpacked text, once no pipe is left."""
+        sizes = ((each.size or 0, each.first is None) for each in self.line_inputs)
+        return sum(size * (_USUAL_PACKING if packed else 1) for size, packed in sizes)
+
+    def spool(self) -> None:
+        """Copy to temporary files what only this process could read, and read only in order."""
+        self.sources = [each.spooled(self._stack, self.remote) for each in self.line_inputs]
+
+    def line_shards(self) -> list[LineShard]:
+        """Return shards that can be read more than once, of input with one graph a line."""
+        self.spool()
+        return [shard for shard in self.shards() if isinstance(shard, LineShard)]
+
+    def account(self, shards: Sequence[Shard], tallies: Sequence[Tally]) -> None:
+        """Report what was left out of all the shards, and refuse input without a graph."""
+        ledger = Ledger()
+        for shard, tally in zip(shards, tallies, strict=True):
+            ledger.enter(shard, tally)
+        ledger.close(self)
+
+    def whole(self) -> Whole:
+        """Return all the input as one shard, for work that needs all graphs at once."""
+        return Whole(True, [self._at_once(each) for each in self.sources], self.options)
+
+    def shards(self) -> Iterator[Shard]:
+        """Yield the shards in order."""
+        own_ids, remote = len(self.sources) == 1, self.remote
+        chunks = self.chunks or (_REMOTE_CHUNKS if remote else _LOCAL_CHUNKS)
+        for source in self.sources:
+            if isinstance(source, LineInput):
+                yield from source.shards(chunks * source.layout.chunk_bytes, own_ids, remote)
+            else:
+                yield Whole(own_ids, [self._at_once(source)], self.options)
+
+    def scan(
+        self, function: Callable[[Chunk], _Value], whole: bool = False
+    ) -> Iterator[tuple[int, _Value]]:
+        """Yield the function of each chunk in order, after what must be added to its graph ids.
+
+        With ``whole``, all the input is one chunk.
+        """
+        started, ledger = deque[Shard](), Ledger()
+
+        def noted(shards: Iterable[Shard]) -> Iterator[Shard]:
+            for shard in shards:
+                started.append(shard)
+                yield shard
+
+        shards = noted([self.whole()] if whole else self.shards())
+        results = self.runner.map(partial(_scan, function), shards)
+        with Progress("Reading graphs") as progress:
+            for tally, values in results:
+                shift = ledger.enter(started.popleft(), tally)
+                yield from ((shift, value) for value in values)
+                progress.advance(tally.graphs)
+        ledger.close(self)
+
+    def _at_once(self, source: LineInput | GraphSet | PathLike) -> GraphSet | PathLike:
+        if isinstance(source, LineInput):
+            with source.opened() as file:
+                return read_opened(file, self.options)
+        if isinstance(source, GraphSet) or source in BUILT_IN or not self.remote:
+            return source
+        return Path(source).absolute()
+
+
+class Ledger:
+    """Follows the shards in order: it places their ids, and reports what they left out."""
+
+    def __init__(self) -> None:
+        self._ids = self._graphs = self._lines = 0
+        self._layout: object = None
+        self._told: set[str] = set()
+
+    def enter(self, shard: Shard, tally: Tally) -> int:
+        """Return the id at which a shard's own numbering starts."""
+        for note in tally.notes:
+            if note not in self._told:
+                self._told.add(note)
+                _tell(note)
+        if isinstance(shard, LineShard):
+            if shard.layout is not self._layout:
+                self._layout, self._lines = shard.layout, shard.layout.header_lines
+            if lines := [f"line {self._lines + line + 1}" for line in tally.rejected_lines]:
+                _tell(f"{shard.layout.name}: left out, as RDKit rejects them: {', '.join(lines)}")
+            self._lines += tally.lines
+        first = self._ids
+        self._ids += tally.rows if shard.own_ids else tally.graphs
+        self._graphs += tally.graphs
+        return first
+
+    def close(self, stream: Stream) -> None:
+        """Refuse input that gave no graph."""
+        if not self._graphs and (inputs := stream.line_inputs):
+            raise InputError(f"{inputs[0].layout.name}: the file holds no graph")
+
+
+@contextmanager
+def open_stream(paths: Paths, executor: Any = None, **options: Any) -> Iterator[Stream]:
+    """Open files and pipes with the options of `tellapart.read`, checking each at once."""
+    with ExitStack() as stack:
+        yield Stream(paths, named_options(options), executor, stack)
+
+
+def named_options(keywords: dict[str, Any]) -> Options:
+    """Gather keywords of `tellapart.read`."""
+    for name in keywords:
+        require_choice("option", name, [each.name for each in fields(Options)])
+    named: dict[str, Any] = {n: as_names(v) if n in _NAMES else v for n, v in keywords.items()}
+    return Options(**named)
+
+
+def is_paths(data: Any) -> bool:
+    """Whether the data is a path, or a list of nothing but paths."""
+    listed = data if isinstance(data, list | tuple) else [data]
+    return bool(listed) and all(isinstance(each, str | os.PathLike) for each in listed)
+
+
+def _scan(function: Callable[[Chunk], _Value], shard: Shard) -> tuple[Tally, list[_Value]]:
+    return shard.scan(function)
+
+
+def _tell(sentence: str) -> None:
+    print(f"tellapart: {printable(sentence)}", file=sys.stderr)
