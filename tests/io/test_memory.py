@@ -85,6 +85,8 @@ def test_only_named_attributes_are_features():
     )
     assert (weighted.adjacency() != nx.to_scipy_sparse_array(graph)).nnz == 0
     assert ta.as_graphs(graph, weight="weight", features="labels").arcs.weights is None
+    worded = ta.as_graphs(nx.DiGraph([(0, 1, {"weight": "heavy"})]), edge_attr="weight")
+    assert (naive.arcs(worded), worded.arcs.weights) == ([(0, 1, "heavy")], None)
     with pytest.raises(ta.InputError, match="choose from 'club'"):
         ta.as_graphs(graph, node_attr="clubs")
 

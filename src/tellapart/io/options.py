@@ -55,6 +55,8 @@ class Options:
         self, name: object, values: Array | Sequence[Any] | Labels, weight: bool = False
     ) -> Field:
         """Wrap a feature whose input does not say whether it is real-valued."""
+        if weight and self.weight is None and isinstance(values, list):
+            weight = str not in set(map(type, values))  # Text that is only named so is a label.
         real = weight or (self.features == "labels" and _has_fractions(values))
         return Field(str(name), values, real, weight)
 
