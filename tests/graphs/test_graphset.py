@@ -1,4 +1,5 @@
 import pickle
+from collections import Counter
 from dataclasses import replace
 
 import networkx as nx
@@ -50,3 +51,18 @@ def test_bad_indices_are_refused():
         graphs[1]
     with pytest.raises(ta.InputError, match="positions, a slice or a mask"):
         graphs["a"]
+
+
+@given(plain.graphs(max_nodes=4))
+def test_directed_false_pairs_arcs_off_with_their_reverses(graph):
+    unpaired, expected = Counter(), []
+    for u, v, label in graph.arcs:
+        if u != v and unpaired[v, u, label]:
+            unpaired[v, u, label] -= 1
+        else:
+            unpaired[u, v, label] += 1
+            expected.append((u, v, label))
+    found = ta.as_graphs(build(graph), directed=False)
+    wanted = build(plain.undirected(len(graph), expected, graph.labels))
+    assert (found.directed, found.num_edges) == (False, len(expected))
+    assert ta.fingerprint(found) == ta.fingerprint(wanted)

@@ -129,8 +129,8 @@ class GraphSet:
     @cached_property
     def edge_arcs(self) -> Indices:
         """The arc behind each row of `edges`."""
-        every = np.arange(len(self.arcs), dtype=np.int32)
-        arcs = every if self.input_arcs is None else self.input_arcs
+        arcs = self.input_arcs
+        arcs = np.arange(len(self.arcs), dtype=np.int32) if arcs is None else arcs
         if not self.directed and len(arcs) == len(self.arcs):  # Both directions were given.
             arcs = arcs[(self.arcs.tails() <= self.arcs.indices)[arcs]]
         return frozen(arcs)
@@ -183,7 +183,11 @@ class GraphSet:
         index = np.asarray(which)
         if index.ndim > 1 or (index.size and index.dtype.kind not in "biu"):
             raise InputError(f"index a GraphSet by positions, a slice or a mask, not {which!r}")
-        return self._take(np.arange(len(self))[index if index.size else slice(0)].reshape(-1))
+        if index.dtype.kind == "b" or not index.size:
+            return self._take(np.arange(len(self))[index if index.size else slice(0)].reshape(-1))
+        if not -len(self) <= index.min() <= index.max() < len(self):
+            raise IndexError(f"a position is out of range for {len(self):,} graphs")
+        return self._take(index.astype(np.int64).reshape(-1) % len(self))
 
     def _take(self, graphs: Array) -> "GraphSet":
         """Return the chosen graphs, in time that follows their size. Link targets are dropped."""

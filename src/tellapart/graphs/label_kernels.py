@@ -5,6 +5,9 @@ import numpy as np
 from tellapart.runtime.arrays import Array, Indices, Words
 from tellapart.runtime.hash_kernels import GOLDEN, mix, mix_pair
 from tellapart.runtime.jit import kernel
+from tellapart.runtime.prefetch_kernels import prefetch
+
+_AHEAD = 16
 
 
 @kernel
@@ -22,7 +25,10 @@ def number_rows(
         for column in range(width):
             term = (np.uint64(rows[row, column]) + (np.uint64(column) << np.uint64(32))) * GOLDEN
             total += (term ^ (term >> np.uint64(29))) * GOLDEN
-        slot = mix(total) & mask
+        codes[row] = mix(total) & mask
+    for row in range(start, stop):
+        prefetch(table, np.uint32(codes[min(row + _AHEAD, stop - 1)]))
+        slot = np.uint64(np.uint32(codes[row]))
         while table[slot] != 0:
             first = firsts[table[slot] - 1]
             differences = 0

@@ -61,6 +61,20 @@ def sort_rows(
     return arcs, places
 
 
+def unpaired_rows(arcs: Arcs, listed: Indices) -> Indices:
+    """Return the rows that are left once each that reverses an earlier one is dropped.
+
+    ``listed`` is the arc of each row. The k-th of several equal arcs pairs with the k-th reverse.
+    """
+    row_of_arc, kept = np.empty(len(arcs), np.int32), np.ones(len(arcs), np.bool_)
+    for start, stop in serial_chunks(len(arcs)):
+        row_of_arc[listed[start:stop]] = np.arange(start, stop, dtype=np.int32)
+    structure, cursors = (arcs.indptr, arcs.indices, arcs.codes), arcs.indptr.copy()
+    for start, stop in _node_chunks(arcs.indptr):
+        sorting_kernels.drop_reverses(*structure, row_of_arc, cursors, start, stop, kept)
+    return np.arange(len(arcs), dtype=np.int32)[kept]
+
+
 def _buckets(
     size: int, tails: Indices, heads: Indices, undirected: bool
 ) -> tuple[Indices, Integers]:

@@ -7,7 +7,7 @@ undirected graph is flipped if need be so that its tail is the lower node, and i
 import numpy as np
 
 from tellapart.graphs.arc_kernels import LOOPS, PARALLEL
-from tellapart.runtime.arrays import Indices, Integers
+from tellapart.runtime.arrays import Bools, Indices, Integers
 from tellapart.runtime.jit import kernel
 
 SHORT_BUCKET = 48
@@ -111,3 +111,35 @@ def write_arcs(
             arc_of_row[row] = back if key & 1 else arc
             if len(row_of_arc):
                 row_of_arc[arc] = row_of_arc[back] = row
+
+
+@kernel
+def drop_reverses(
+    indptr: Indices,
+    indices: Indices,
+    codes: Indices,
+    row_of_arc: Indices,
+    cursors: Indices,
+    start: int,
+    stop: int,
+    kept: Bools,
+) -> None:
+    """Pair arcs off with reverse arcs of equal code, and clear ``kept`` for each later row.
+
+    Nodes are taken in order, so the arcs back to them come in order too. ``cursors`` starts as a
+    copy of ``indptr``; ``codes`` may be empty.
+    """
+    for node in range(start, stop):
+        for arc in range(indptr[node], indptr[node + 1]):
+            head = indices[arc]
+            if head <= node:
+                continue
+            wanted = np.int64(node) << 32 | (codes[arc] if len(codes) else 0)
+            while (back := cursors[head]) < indptr[head + 1]:
+                found = np.int64(indices[back]) << 32 | (codes[back] if len(codes) else 0)
+                if found > wanted:
+                    break
+                cursors[head] += 1
+                if found == wanted:
+                    kept[max(row_of_arc[arc], row_of_arc[back])] = False
+                    break

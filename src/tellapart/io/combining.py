@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs.annotations import Source, Split, Targets
-from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.arcs import Arcs, gather
 from tellapart.graphs.building import concatenate, input_rows, sort_arcs, take_edge_items
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import number_rows
+from tellapart.graphs.sorting import unpaired_rows
 
 
 def combine(sets: Sequence[GraphSet]) -> GraphSet:
@@ -67,21 +67,12 @@ def symmetrize(graphs: GraphSet) -> GraphSet:
     """Add the reverse of each arc that lacks one. Opposite arcs with equal labels are one edge."""
     if not graphs.directed:
         return graphs
-    old, listed = graphs.arcs, graphs.edge_arcs
-    tails, heads = graphs.edges.T
-    labels = [] if old.labels is None else [old.codes[listed]]
-    # The k-th of several equal arcs pairs off with the k-th of their reverses.
-    copies = number_rows(np.stack([tails, heads, *labels], axis=1))[0]
-    order = copies.argsort(kind="stable")
-    ranks = np.empty(len(order), np.int32)
-    ranks[order] = np.arange(len(order)) - copies[order].searchsorted(copies[order])
-    ends = np.minimum(tails, heads), np.maximum(tails, heads)
-    rows = np.sort(number_rows(np.stack([*ends, ranks, *labels], axis=1))[1])
-    kept = listed[rows]
+    old, rows = graphs.arcs, unpaired_rows(graphs.arcs, graphs.edge_arcs)
+    kept = gather(graphs.edge_arcs, rows)
     arcs, input_arcs = sort_arcs(
         graphs.num_nodes,
-        tails[rows],
-        heads[rows],
+        gather(old.tails(), kept),
+        gather(old.indices, kept),
         None if old.labels is None else old.labels.take(kept),
         None if old.weights is None else old.weights[kept],
         undirected=True,

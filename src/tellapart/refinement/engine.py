@@ -144,10 +144,6 @@ def _initial_state(colors: Indices, names: Words | None) -> State:
     )
 
 
-def _lists(relations: Relations) -> Lists:
-    return Lists(relations.indptr[:-1], relations.indptr[1:], relations.indices, relations.codes)
-
-
 class _Engine:
     def __init__(self, relations: Relations, state: State, keys: Words | None) -> None:
         self.relations, self.state = relations, state
@@ -185,10 +181,10 @@ class _Engine:
 
     @cached_property
     def watchers(self) -> Lists:
-        return _lists(self.relations.transposed())
+        return self.relations.transposed().lists
 
     def _dense_round(self, rows: Indices, workers: Workers) -> None:
-        state, lists = self.state, _lists(self.relations)
+        state, lists = self.state, self.relations.lists
         cost = self.dense_work / self.size
 
         classes, kinds = int(state.counters[CLASSES]), max(self.relations.count, 1)

@@ -182,10 +182,10 @@ def _unbalanced(scratch: Integers, size: int) -> int:
     overdrawn = 0
     for k in range(2 * size):
         element = scratch[k]
-        slot = np.int64((np.uint64(element) * GOLDEN) >> np.uint64(32)) & mask
-        while min(table[2 * slot], table[2 * slot] ^ element) != 0:
-            slot = (slot + 1) & mask
-        table[2 * slot] = element
-        table[2 * slot + 1] += 1 if k < size else -1
-        overdrawn |= table[2 * slot + 1] < 0
+        at = np.int64((np.uint64(element) * GOLDEN) >> np.uint64(32)) & mask
+        while min(table[2 * at], table[2 * at] ^ element) != 0:
+            at = (at + 1) & mask
+        table[2 * at] = element
+        table[2 * at + 1] += 1 if k < size else -1
+        overdrawn |= table[2 * at + 1] < 0
     return overdrawn

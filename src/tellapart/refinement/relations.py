@@ -1,6 +1,6 @@
 """`Relations`: what each node sees of its neighbors, as one coded entry a neighbor."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -8,11 +8,14 @@ import numpy as np
 
 from tellapart.graphs.arcs import NO_CODES, count_keys, gather, sort_order
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import Labels
+from tellapart.graphs.labels import Labels, number_rows
+from tellapart.refinement.multiset_kernels import Lists
 from tellapart.refinement.multisets import multiset_classes
+from tellapart.refinement.relation_kernels import ITSELF, join_directions
 from tellapart.runtime.arrays import Indices, frozen, offsets_of, owners_of, positions_of
 from tellapart.runtime.errors import require_choice
 from tellapart.runtime.limits import require_indexable, require_memory
+from tellapart.runtime.threads import map_chunks, weighted_chunks
 
 Direction: TypeAlias = Literal["both", "incoming"]
 
@@ -48,6 +51,11 @@ class Relations:
         """The most entries that a node has."""
         return int((self.indptr[1:] - self.indptr[:-1]).max(initial=0))
 
+    @property
+    def lists(self) -> Lists:
+        """The form that kernels take."""
+        return Lists(self.indptr[:-1], self.indptr[1:], self.indices, self.codes)
+
     def transposed(self) -> "Relations":
         """Return the relations in which each node lists those that see it, with their codes."""
         if self.symmetric:
@@ -74,7 +82,7 @@ def relations_of(graphs: GraphSet, direction: Direction = "both") -> Relations:
     entry for each arc that ends at it, loops and parallel arcs included, as in a PyG layer.
     """
     if direction == "both":
-        return graphs.derived(_arcs if graphs.arcs.simple else _bundles)
+        return graphs.derived(_arcs if graphs.arcs.simple else _joined)
     require_choice("direction", direction, ("both", "incoming"))
     return graphs.derived(_incoming)
 
@@ -89,29 +97,63 @@ def _incoming(graphs: GraphSet) -> Relations:
     return _arcs(graphs).transposed()
 
 
-def _bundles(graphs: GraphSet) -> Relations:
-    arcs, size = graphs.arcs, graphs.num_nodes
-    what = "arc ends (directed or with loops or parallel edges)"
-    require_indexable(max(2 * len(arcs), ROLES * _arcs(graphs).count), what)
-    require_memory(100 * len(arcs), f"{2 * len(arcs):,} {what}", "split the input")
-    tails, heads = arcs.tails(), arcs.indices
-    base = np.zeros(len(arcs), np.int32) if arcs.labels is None else arcs.codes * np.int32(ROLES)
-    between = tails != heads
-    tokens = np.concatenate([np.where(between, base + OUT, base + LOOP), base[between] + IN])
-    nodes, others = np.concatenate([tails, heads[between]]), np.concatenate([heads, tails[between]])
-    order = sort_order((nodes, size), (others, size))
-    nodes, others, tokens = gather(nodes, order), gather(others, order), gather(tokens, order)
-    edges = np.ones(len(order) + 1, np.bool_)
-    edges[1:-1] = (nodes[1:] != nodes[:-1]) | (others[1:] != others[:-1])
-    offsets = np.flatnonzero(edges).astype(np.int32)
-    codes, leaders = multiset_classes(offsets, tokens)
-    return Relations(
-        frozen(offsets_of(count_keys(gather(nodes, offsets[:-1]), size))),
-        frozen(gather(others, offsets[:-1])),
+def _joined(graphs: GraphSet) -> Relations:
+    arcs, plain = graphs.arcs, _arcs(graphs)
+    most = len(arcs) * (1 + arcs.directed)
+    what = "arc ends (directed, or with loops or parallel edges)"
+    require_indexable(max(most, ROLES * plain.count), what)
+    require_memory(14 * most, f"{most:,} {what}", "split the input")
+    bundles, bundle_offsets, bundle_labels = _bundles(plain, arcs.has_parallel)
+    out = replace(plain, codes=bundles)
+    back, degrees = out.transposed(), np.empty(graphs.num_nodes, np.int32)
+    room = out.indptr.astype(np.int64) + (back.indptr if arcs.directed else 0)
+
+    indices, codes = np.empty(room[-1], np.int32), np.empty(room[-1], np.int32)
+
+    def join(start: int, stop: int) -> tuple[slice, Indices]:
+        at, pairs = room[start], np.empty((room[stop] - room[start], 2), np.int32)
+        count = join_directions(out.lists, back.lists, start, stop, degrees, indices[at:], pairs)
+        codes[at : at + count], firsts = number_rows(pairs[:count])
+        return slice(at, at + count), pairs[firsts]
+
+    # Each chunk numbers its own pairs of bundles, so that the pairs are never all held at once.
+    chunks = map_chunks(join, weighted_chunks(room, 8), "Listing neighbors")
+    pairs = np.concatenate([distinct for _, distinct in chunks])
+    (joint, firsts), end = number_rows(pairs), 0
+    for span, distinct in chunks:  # Close the gaps, and change to the joint numbers.
+        target = slice(end, end := end + span.stop - span.start)
+        indices[target], codes[target] = indices[span], joint.take(codes[span])
+        joint = joint[len(distinct) :]
+    meaning = _tokens(pairs[firsts], bundle_offsets, bundle_labels)
+    structure = frozen(offsets_of(degrees)), frozen(indices[:end]), frozen(codes[:end])
+    return Relations(*structure, len(firsts), not arcs.directed, arcs.labels, *meaning)
+
+
+def _bundles(arcs: Relations, has_parallel: bool) -> tuple[Indices, Indices, Indices]:
+    """Code each arc by the labels of all arcs with its ends, and list each code's labels."""
+    singles = np.arange(arcs.count + 1, dtype=np.int32)
+    if not has_parallel:
+        return arcs.codes, singles, singles[:-1]
+    repeats = np.zeros(len(arcs.indices) + 1, np.bool_)
+    np.equal(arcs.indices[1:], arcs.indices[:-1], out=repeats[1:-1])
+    repeats[arcs.indptr] = False
+    members = np.flatnonzero(repeats[:-1] | repeats[1:])
+    offsets = np.flatnonzero(np.append(~repeats[members], True))
+    codes = arcs.codes.copy() if len(arcs.codes) else np.zeros(len(arcs.indices), np.int32)
+    labels = codes[members]
+    classes, leaders = multiset_classes(offsets, labels)
+    codes[members] = (arcs.count + classes).repeat(np.diff(offsets))
+    return (
         frozen(codes),
-        len(leaders),
-        not arcs.directed,
-        arcs.labels,
-        frozen(offsets_of(offsets[leaders + 1] - offsets[leaders])),
-        frozen(tokens[positions_of(offsets, leaders)]),
+        np.append(singles[:-1], arcs.count + offsets_of(np.diff(offsets)[leaders])),
+        np.append(singles[:-1], labels[positions_of(offsets, leaders)]),
     )
+
+
+def _tokens(pairs: Indices, offsets: Indices, labels: Indices) -> tuple[Indices, Indices]:
+    """Spell out pairs of bundles, as `Relations.token_offsets` and `Relations.tokens`."""
+    present = pairs >= 0
+    sizes = np.diff(offsets)[pairs.clip(0)] * present
+    roles = np.where(pairs[:, 1:] == ITSELF, LOOP, [OUT, IN]).repeat(sizes.ravel())
+    tokens = ROLES * labels[positions_of(offsets, pairs[present])] + roles
+    return frozen(offsets_of(sizes.sum(axis=1))), frozen(tokens.astype(np.int32))

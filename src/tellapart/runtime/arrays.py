@@ -39,4 +39,5 @@ def positions_of(offsets: Array, segments: Array) -> Indices:
     starts = offsets[segments]
     sizes = offsets[1:][segments] - starts
     shifts: Indices = (starts - offsets_of(sizes)[:-1]).astype(np.int32).repeat(sizes)
-    return shifts + np.arange(len(shifts), dtype=np.int32)
+    shifts += np.arange(len(shifts), dtype=np.int32)
+    return shifts

@@ -1,0 +1,36 @@
+"""Stable colors of one graph with 10^8 edges, each size in a process of its own."""
+
+import resource
+import subprocess
+import sys
+
+import numpy as np
+
+import tellapart as ta
+from benchmarks.harness import Row, time_once
+
+
+def measure(edges, directed):
+    """Print the seconds, from the edge array on, and the peak bytes of the whole process."""
+    random = np.random.default_rng(0)
+    ta.refine(ta.as_graphs(random.integers(10**5, size=(10**6, 2)), directed=directed))
+    rows = random.integers(edges // 10, size=(edges, 2), dtype=np.int32)  # With loops and repeats.
+    seconds, coloring = time_once(lambda: ta.refine(ta.as_graphs(rows, directed=directed)))
+    assert coloring.stable
+    assert coloring.node_colors.max() > 0.99 * (edges // 10)
+    print(seconds, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+
+
+def run():
+    for kind in ("undirected", "directed"):
+        (small, _), (large, peak) = (
+            map(float, subprocess.check_output([sys.executable, "-m", __name__, *given]).split())
+            for given in ([str(10**7), kind], [str(10**8), kind])
+        )
+        work = f"Stable colors of 10^8 random {kind} edges, from an array"
+        yield Row(work, large, "10^7 edges", small, within=15)
+        yield Row("Peak memory of that process", peak, "the limit", 8e9, within=1, unit="bytes")
+
+
+if __name__ == "__main__":
+    measure(int(sys.argv[1]), sys.argv[2] == "directed")
