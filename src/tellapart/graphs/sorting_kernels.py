@@ -135,7 +135,7 @@ def drop_reverses(
             if head <= node:
                 continue
             wanted = np.int64(node) << 32 | (codes[arc] if len(codes) else 0)
-            while (back := cursors[head]) < indptr[head + 1]:
+            for back in range(cursors[head], indptr[head + 1]):
                 found = np.int64(indices[back]) << 32 | (codes[back] if len(codes) else 0)
                 if found > wanted:
                     break
