@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 from torch_geometric.data import Batch, Data
-from torch_geometric.nn import GCN, GIN, GINEConv, GraphSAGE, global_add_pool, global_mean_pool
+from torch_geometric.nn import GAT, GCN, GIN, GINEConv, GraphSAGE, global_add_pool, global_mean_pool
 from torch_geometric.transforms import AddLaplacianEigenvectorPE
 from torch_geometric.utils import to_dense_adj
 
@@ -135,6 +135,13 @@ def test_a_small_change_that_cannot_be_rerun_in_doubles_is_inconclusive():
     found = ta.probe(lambda batch: 1 + 1e-4 * first_degrees(batch))
     assert found.invariant is None
     assert "invariant" in found.witnesses
+
+
+def test_amplified_rounding_is_not_called_a_fault():
+    model = GAT(1, 32, 4, norm="graph_norm")  # On constant input, it normalizes only rounding.
+    found = ta.probe(model, call=lambda model, b: model(b.x, b.edge_index, batch=b.batch))
+    assert found.invariant is not False
+    assert not found.beyond_wl
 
 
 def test_outputs_that_are_not_finite_are_inconclusive():

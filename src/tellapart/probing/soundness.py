@@ -70,23 +70,22 @@ class _Judge:
         results = {key: self._runner.outputs(batch) for key, batch in batches.items()}
         outputs = [(self._alone[t.graph], results[id(t.batch)][t.position]) for t in trials]
         changes = np.array([self._change(*pair) for pair in outputs])
-        epsilon = self._runner.epsilon
-        faults, doubts = changes > beyond_rounding(epsilon), []
+        epsilon, doubt = self._runner.epsilon, None
         for index in np.flatnonzero(changes > epsilon**_ROUNDING_POWER).tolist():
-            if not faults.any():
-                remaining = self._change_in_doubles(trials[index])
-                faults[index] = remaining > changes[index] / 2
-                if not remaining < changes[index] / _SHRINKING:
-                    doubts.append(index)
-        if faults.any() or doubts:
-            index = int(faults.argmax() if faults.any() else doubts[0])
-            graph, batch, position = trials[index]
-            inputs = [graph.data()], [each.data() for each in batch]
-            witness = Witness(inputs, (0, position), outputs[index])
-            reason = f"an output changed by {changes[index]:.2g} of its size at {graph.size} nodes"
-            if faults.any():
+            trial, change = trials[index], changes[index]
+            remaining, large = self._change_in_doubles(trial), change > beyond_rounding(epsilon)
+            vanishes = remaining < change / _SHRINKING
+            if vanishes and not large:
+                continue
+            inputs = [trial.graph.data()], [each.data() for each in trial.batch]
+            witness = Witness(inputs, (0, trial.position), outputs[index])
+            reason = f"an output changed by {change:.2g} of its size at {trial.graph.size} nodes"
+            if not vanishes and (large or remaining > change / 2):
                 return Check(False, reason, witness)
-            return Check(None, f"{reason}, which may be rounding", witness)
+            cause = "is rounding, since it vanishes in float64" if vanishes else "may be rounding"
+            doubt = doubt or Check(None, f"{reason}, which {cause}", witness)
+        if doubt is not None:
+            return doubt
         if np.isnan(changes).any():
             return Check(None, "some outputs are not finite")
         sizes = max(trial.graph.size for trial in trials)
