@@ -118,7 +118,8 @@ def test_the_page_fits_a_phone_and_prints(hostile, tmp_path):
     frame = hostile._repr_html_().replace(" sandbox", "").replace("width:100%", "width:360px")
     (tmp_path / "phone.html").write_text(
         frame + "<script>onload = () => { const page = frames[0].document;"
-        "const drawn = [...page.querySelectorAll('figure svg')].map(s => s.getBoundingClientRect());"
+        "const drawn = [...page.querySelectorAll('figure svg')]"
+        ".map(s => s.getBoundingClientRect());"
         "document.title = [page.documentElement.scrollWidth, drawn.length,"
         "Math.min(...drawn.map(box => box.height)) | 0] }</script>"
     )

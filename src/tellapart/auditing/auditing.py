@@ -175,7 +175,7 @@ def _report(
     ]
 
     probes = ShortcutCheck(items, seed, known.cost_class if known else None)
-    steps = [s for each in named or [fix.candidate] for s in (*each.model.steps, *each.extras)]
+    steps = [s for each in named or [fix.candidate] for s in each.parts]
     shortcuts = (
         probes.run([*steps, *default_steps(items)], _SHORTCUT_SHARE * budget)
         if named is None
@@ -187,8 +187,8 @@ def _report(
         verdict=(),
         task=items.level,
         items=len(items),
-        metric=scorer.metric and scorer.metric.name,
-        metric_title=scorer.metric and scorer.metric.title,
+        metric=scorer.metric.name if scorer.metric else None,
+        metric_title=scorer.metric.title if scorer.metric else None,
         metric_is_error=scorer.metric is not None and scorer.metric.is_error,
         depths=tuple(depths),
         stable=stable,

@@ -9,7 +9,7 @@ from tellapart.auditing.pair_features import PAIR_FEATURES, PairFeature
 from tellapart.auditing.tasks import Task
 from tellapart.features.costs import Cost
 from tellapart.models.model import Model
-from tellapart.models.parts import Change
+from tellapart.models.parts import Change, Step
 from tellapart.models.refining import Coloring, refine
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
@@ -56,16 +56,23 @@ class Candidate:
         """The most that a user must change."""
         return max([self.model.change, *(extra.change for extra in self.extras)])
 
+    @property
+    def parts(self) -> list[Step | PairFeature]:
+        """The steps and the features of the pair."""
+        return [*self.model.steps, *self.extras]
+
     def joined(self, other: "Candidate") -> "Candidate | None":
         """Return both fixes together, or None if they overlap or both replace the test."""
         tests = [each.model.test for each in (self, other) if each.model.test.change]
         steps = (*self.model.steps, *other.model.steps)
         extras = (*self.extras, *other.extras)
-        families = [part.name.partition(":")[0] for part in (*steps, *extras)]
+        families = [part.name.partition(":")[0] for part in self.parts + other.parts]
         if len(tests) > 1 or len(set(families)) < len(families):
             return None
         ordered = sorted(steps, key=lambda step: (step.items == "graphs", step.change, step.name))
-        return Candidate(Model(*tests or ["wl"], ordered), tuple(sorted(extras, key=str)))
+        return Candidate(
+            Model(tests[0] if tests else "wl", ordered), tuple(sorted(extras, key=str))
+        )
 
     def estimate(self, task: Task) -> Cost:
         """Estimate the operations and bytes of `run`. Raises InputError if it cannot run."""

@@ -105,4 +105,5 @@ def _divide(strata: Array, shares: Floats, random: np.random.Generator) -> Integ
         np.lexsort((random.random(len(codes)), codes)).argsort() - (sizes.cumsum() - sizes)[codes]
     )
     places = ((ranks + random.random(len(sizes))[codes]) / sizes[codes]).argsort().argsort()
-    return np.round(shares.cumsum()[:2] * len(codes)).searchsorted(places, side="right")
+    parts: Integers = np.round(shares.cumsum()[:2] * len(codes)).searchsorted(places, side="right")
+    return parts

@@ -1,7 +1,7 @@
 """From the arguments of a public call to a `Task`."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from tellapart.auditing.tasks import Task
 from tellapart.graphs.annotations import Level
 from tellapart.io.annotating import annotate, annotate_with
 from tellapart.io.convert import as_graphs
+from tellapart.io.reading import options_of_data
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import InputError, require_choice
@@ -108,9 +109,3 @@ def load_task(
             f"{graphs.source.name} has no {level}s to audit: check the data and the task"
         )
     return task, left_in
-
-
-def options_of_data(options: Any, targets: Any, split: Any) -> Any:
-    if targets is not None:
-        options = replace(options, target_columns=(), split_columns=(), has_targets=True)
-    return options if split is None else replace(options, split_columns=())

@@ -56,7 +56,7 @@ def refined(classes: Indices, items: Array, finer: Indices) -> Indices:
 def first_groups(classes: Array, chosen: Bools, count: int) -> list[Array]:
     """Return the chosen members of the first classes that have any, in input order."""
     items = np.flatnonzero(chosen)
-    groups = []
+    groups: list[Array] = []
     while len(items) and len(groups) < count:
         together = classes[items] == classes[items[0]]
         groups.append(items[together])

@@ -87,7 +87,7 @@ class ShortcutCheck:
                 f"{_LEAST_EVIDENCE} held-out items outside the largest"
             )
             return []
-        findings, unprobed, task = [], dict[str, list[str]](), self._sample[0]
+        findings, unprobed, task = list[Finding](), dict[str, list[str]](), self._sample[0]
         for step in {step.name: step for step in steps}.values():
             try:
                 if isinstance(step, PairFeature):
@@ -155,7 +155,7 @@ class ShortcutCheck:
     def _sample(self) -> tuple[Task, Array]:
         task, items = self._whole, np.arange(len(self._whole))
         order = self._random.permutation(len(task.graphs))
-        count = max(task.sizes[order].cumsum().searchsorted(_MOST_NODES), 200)
+        count = max(int(task.sizes[order].cumsum(dtype=np.int64).searchsorted(_MOST_NODES)), 200)
         if count >= len(order):
             return task.in_memory(), items
         items = items[np.isin(task.graphs_of(items), order[:count])]

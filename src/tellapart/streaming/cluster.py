@@ -1,5 +1,6 @@
 """`Cluster`: the runner for Dask distributed."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -43,7 +44,7 @@ class Cluster(Runner):
                 f"cannot reach a Dask scheduler at {address} ({error}): give the address that "
                 "`dask scheduler` prints, such as tcp://127.0.0.1:8786"
             ) from None
-        stack.callback(client.close)
+        stack.callback(_close, client)
         return Cluster(client)
 
     def map(self, function: Callable[[_Item], _Value], items: Iterable[_Item]) -> Iterator[_Value]:
@@ -72,6 +73,16 @@ class Cluster(Runner):
         with _explained():
             summaries, gathered = self._client.compute(results, sync=True)
         return summaries, sorted(gathered, key=itemgetter(0))
+
+
+def _close(client: Any) -> None:
+    """Close a client, without the traceback that Dask logs if it was trying to reconnect."""
+    logger = logging.getLogger("distributed.client")
+    disabled, logger.disabled = logger.disabled, True
+    try:
+        client.close()
+    finally:
+        logger.disabled = disabled
 
 
 def _scattered(scatter: Callable[[Any], Any], number: int, item: Any) -> tuple[Any, list[Any]]:

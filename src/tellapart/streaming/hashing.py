@@ -55,7 +55,7 @@ class Hasher:
         """Return the fingerprints, and the columns of ids that name them."""
         graphs = chunk.graphs
         if not self.nodes:
-            return self.words(graphs), [graphs.ids_of_graphs(np.arange(len(graphs)))]
+            return self.words(graphs), [_compact(graphs.ids_of_graphs(np.arange(len(graphs))))]
         nodes = graphs.ids_of_nodes(np.arange(graphs.num_nodes))
         return self.words(graphs), [graphs.ids_of_graphs(graphs.graph_of_node), nodes]
 
@@ -160,7 +160,20 @@ def _hashed(
         stream.compiled = hasher.compiled
         stream.chunks = 1 if hasher.nodes else None
         for shift, (words, ids) in stream.scan(hasher):
-            yield words, [np.asarray(ids[0]) + shift, *ids[1:]] if shift else ids
+            yield words, [_shifted(ids[0], shift), *ids[1:]]
+
+
+def _compact(ids: Ids) -> Ids:
+    """Return consecutive numbers as a range, which costs nothing to send."""
+    if isinstance(ids, np.ndarray) and len(ids) and _are_counts(ids) and (np.diff(ids) == 1).all():
+        return range(ids[0], ids[-1] + 1)
+    return ids
+
+
+def _shifted(ids: Ids, shift: int) -> Ids:
+    if isinstance(ids, range):
+        return np.arange(ids.start + shift, ids.stop + shift)
+    return np.asarray(ids) + shift if shift else ids
 
 
 def _are_counts(ids: Ids) -> bool:

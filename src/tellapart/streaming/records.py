@@ -1,8 +1,6 @@
 """The records that a worker makes of its graphs for a survey, and what it finds in a bucket."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,7 +8,6 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
-from tellapart.refinement.engine import initial_colors
 from tellapart.refinement.fingerprints import (
     graph_fingerprints,
     hash_rounds,
@@ -121,52 +118,50 @@ class Recorder:
         distinct = shared[number_rows(words[shared])[1]]
         distinct = distinct[words[distinct, 0].argsort()]
         groups = number_rows(words[distinct, :1])[0]
-        return places[distinct[np.bincount(groups)[groups] > 1][: self.witnesses + 1]]
+        split: Integers = places[distinct[np.bincount(groups)[groups] > 1]]
+        return split[: self.witnesses + 1]
 
     def _record(self, chunk: Chunk) -> tuple[Totals, Indices, dict[int, _Records], Source]:
         graphs, records = chunk.graphs, dict[int, _Records]()
         positions = np.arange(chunk.first, chunk.first + len(graphs), dtype=np.int32)
+        start = 0, node_fingerprints(graphs, 0, self.direction)
         if self.stable or self.depths:
             stable = graph_fingerprints(graphs, None, self.direction)
             records |= {STABLE: (stable, positions)} if self.stable else {}
-            for depth, words, unsettled in self._unsettled(graphs, stable):
-                records[depth] = words[unsettled], positions[unsettled]
-        if self.window is not None:
-            # Whatever agrees with a node for twice its graph's size agrees with it forever.
-            large = graphs.sizes >= self.window[0] // 2
-            if large.any():
-                part = graphs if large.all() else graphs[large]
-                words = self._node_words(part, *self.window)
-                firsts = number_rows(words)[1]
-                owners = positions[large][part.graph_of_node[firsts]]
-                records[NODES] = words.take(firsts, axis=0), owners
+            unsettled, hashes = np.ones(len(graphs), np.bool_), start[1]
+            for depth in range(self.depths.stop):
+                hashes = self._advance(graphs, hashes, min(depth, 1))
+                start = (depth, hashes) if self.window and depth <= self.window[0] else start
+                words = pooled(hashes, graphs.node_offsets)
+                unsettled &= (words[:, 0] != stable[:, 0]) | (words[:, 1] != stable[:, 1])
+                if not len(chosen := np.flatnonzero(unsettled)):
+                    break
+                if depth in self.depths:
+                    records[depth] = words.take(chosen, axis=0), positions[chosen]
+        records |= self._node_records(graphs, positions, *start)
         return Totals.of(graphs), graphs.sizes, records, graphs.source
 
-    def _unsettled(self, graphs: GraphSet, stable: Words) -> Iterator[tuple[int, Words, Array]]:
-        """Yield each depth's fingerprints, and the graphs that have not reached the stable one."""
-        unsettled = np.ones(len(graphs), np.bool_)
-        for depth, hashes in enumerate(islice(self._rounds(graphs), self.depths.stop)):
-            words = pooled(hashes, graphs.node_offsets)
-            unsettled &= (words[:, 0] != stable[:, 0]) | (words[:, 1] != stable[:, 1])
-            if not unsettled.any():
-                return
-            if depth in self.depths:
-                yield depth, words, np.flatnonzero(unsettled)
+    def _node_records(
+        self, graphs: GraphSet, positions: Indices, depth: int, hashes: Words
+    ) -> dict[int, _Records]:
+        """Record one lane of each node's hash at each end of the window, going on from a depth."""
+        if self.window is None:
+            return {}
+        near, far = self.window
+        # Whatever agrees with a node for twice its graph's size agrees with it forever.
+        large = graphs.sizes >= near // 2
+        if not large.all():
+            hashes = hashes[large.repeat(graphs.sizes)]
+            graphs, positions = graphs[large], positions[large]
+        words = self._advance(graphs, hashes, near - depth)
+        words[:, 1] = self._advance(graphs, words.copy(), far - near)[:, 1]
+        firsts = number_rows(words)[1]
+        return {NODES: (words.take(firsts, axis=0), positions[graphs.graph_of_node[firsts]])}
 
-    def _node_words(self, graphs: GraphSet, near: int, far: int) -> Words:
+    def _advance(self, graphs: GraphSet, hashes: Words, rounds: int) -> Words:
+        """Run more rounds. Two or more overwrite the given hashes."""
         relations = relations_of(graphs, self.direction)
-        words = node_fingerprints(graphs, near, self.direction)
-        keys = seeds_and_keys(graphs, relations)[1]
-        words[:, 1] = hash_rounds(relations, keys, words.copy(), far - near)[:, 1]
-        return words
-
-    def _rounds(self, graphs: GraphSet) -> Iterator[Words]:
-        relations = relations_of(graphs, self.direction)
-        seeds, keys = seeds_and_keys(graphs, relations)
-        hashes = seeds.take(initial_colors(graphs), axis=0)
-        while True:
-            yield hashes
-            hashes = hash_rounds(relations, keys, hashes, 1)
+        return hash_rounds(relations, seeds_and_keys(graphs, relations)[1], hashes, rounds)
 
 
 def _merges(names: Array, codes: Indices, firsts: Indices) -> Array:

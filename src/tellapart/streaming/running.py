@@ -1,18 +1,13 @@
 """`Runner`: work on shards, through any standard executor."""
 
 import contextvars
-import multiprocessing
-import os
 import pickle
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import (
     BrokenExecutor,
     Executor,
     Future,
-    ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
 from contextlib import ExitStack
@@ -24,6 +19,7 @@ from tellapart.runtime.limits import limits, thread_limit
 from tellapart.runtime.progress import Progress
 from tellapart.runtime.threads import map_chunks
 from tellapart.streaming.inputs import scratch_errors, scratch_folder
+from tellapart.streaming.processes import process_pool
 
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
@@ -36,12 +32,17 @@ Pieces: TypeAlias = list[tuple[int, Any]]
 
 
 class Runner:
-    """Runs a function on each of some items. Without an executor, it does so in this thread."""
+    """Runs a function on each of some items. Without an executor, it does so in this thread.
+
+    ``workers`` is how many items can run at once, and ``remote`` whether they run on a cluster.
+    """
 
     remote = False
 
-    def __init__(self, executor: Executor | None = None, workers: int = 1) -> None:
-        self._executor, self._workers = executor, workers
+    def __init__(
+        self, executor: Executor | None = None, workers: int = 1, cancels: bool = True
+    ) -> None:
+        self._executor, self.workers, self._cancels = executor, workers, cancels
 
     @staticmethod
     def on_threads(stack: ExitStack) -> "Runner":
@@ -59,16 +60,9 @@ class Runner:
     @staticmethod
     def on_processes(stack: ExitStack) -> "Runner":
         """Return a runner with a process for each core, for work that holds the GIL."""
-        pool = ProcessPoolExecutor(
-            thread_limit(), multiprocessing.get_context("spawn"), _follow_parent
-        )
-        stack.callback(pool.shutdown, cancel_futures=True)
-        return Runner(pool, thread_limit())
-
-    @property
-    def workers(self) -> int:
-        """How many items can run at once."""
-        return self._workers
+        # The pool fails its own futures when it ends, and trips over any that were cancelled.
+        pool = stack.enter_context(process_pool(thread_limit()))
+        return Runner(pool, thread_limit(), cancels=False)
 
     def map(self, function: Callable[[_Item], _Value], items: Iterable[_Item]) -> Iterator[_Value]:
         """Yield the results in order, with a bounded number of items under way."""
@@ -88,7 +82,7 @@ class Runner:
         except BrokenExecutor:
             raise TellapartError("a worker process died, perhaps for lack of memory") from None
         finally:
-            for future in pending:
+            for future in pending if self._cancels else ():
                 future.cancel()
 
     def shuffle(
@@ -130,15 +124,3 @@ def on_one_thread(function: Callable[..., _Value], *arguments: Any) -> _Value:
     """Call a function without threads of its own: the executor decides how many cores work."""
     with limits(threads=1):
         return function(*arguments)
-
-
-def _follow_parent() -> None:
-    """Make a worker process end, without a traceback, on Ctrl-C or when its parent does."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()

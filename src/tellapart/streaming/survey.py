@@ -22,7 +22,7 @@ from tellapart.streaming.stream import Stream
 
 _PROBED_SHARDS = 8
 _WITNESS_NODES = 2**20
-_LEAST_REACH = 4
+_LEAST_REACH = 8
 _BYTES_A_GRAPH = 100
 """What the records and the checks on them take in the calling process."""
 
@@ -97,7 +97,7 @@ class Survey:
             for followers, earlier in self._merges.get(kind, ()):
                 leaders[followers] = earlier
         leaders = leaders[leaders]  # The first of a shard may follow one in an earlier shard.
-        numbers = (leaders == np.arange(len(self), dtype=np.int32)).cumsum(dtype=np.int32)
+        numbers: Indices = (leaders == np.arange(len(self), dtype=np.int32)).cumsum(dtype=np.int32)
         numbers -= 1
         return numbers.take(leaders)
 
