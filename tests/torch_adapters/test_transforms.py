@@ -14,6 +14,7 @@ import tellapart as ta
 from tellapart import transforms
 from tellapart.graphs import generators
 from tellapart.transforms import AddRandomWalkPE, VirtualEdges, VirtualNode, as_dataset
+from tellapart.transforms.joined import Joined
 from tellapart.transforms.values import as_tensor
 from tests import plain
 
@@ -76,6 +77,15 @@ def test_every_way_of_calling_gives_the_same_graphs(transform, drawn):
     for original in (graphs, batch.to_data_list(), dataset):
         assert_same(original, before)
     assert len(transform.apply_to([])) == 0
+
+
+@given(plain.graphs(labelled=False))
+def test_the_short_way_to_a_small_graph_equals_the_general_one(graph):
+    data = Data(edge_index=as_data(graph).edge_index, num_nodes=len(graph))
+    short, general = Joined.of(data).graphs(), ta.as_graphs(data)
+    assert short.input_arcs.tolist() == general.input_arcs.tolist()
+    for name in ("indptr", "indices", "directed", "has_loops", "has_parallel"):
+        assert np.array_equal(getattr(short.arcs, name), getattr(general.arcs, name))
 
 
 def test_transforms_run_in_loader_workers():

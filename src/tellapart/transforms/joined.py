@@ -6,12 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tellapart.graphs.building import from_edges, sort_arcs
+from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.io.columns import as_array
 from tellapart.runtime.arrays import Array, Indices, offsets_of, owners_of
 from tellapart.runtime.errors import InputError
+from tellapart.transforms.edge_kernels import sort_small_graph
 from tellapart.transforms.values import as_rows
 
 Level: TypeAlias = Literal["node", "edge"]
@@ -23,7 +25,7 @@ FEATURES = {
 """The fields that `tellapart.as_graphs` counts as features. Appended values go to the first."""
 
 _NO_EDGES = np.empty((2, 0), np.int64)
-_SMALL = 2**12
+_SMALL = 2**10
 
 
 class Joined:
@@ -256,15 +258,19 @@ def count_nodes(data: Any, fields: dict[str, Any]) -> int:
 
 
 def _small_graph(size: int, ends: Array) -> GraphSet | None:
-    """Build a small, valid graph without the general checks, which would take longer than it."""
-    if ends.dtype != np.int64 or not 0 < ends.size < _SMALL or size > _SMALL:
+    """Build an unlabelled graph as `from_edges` would, but sooner; None unless small and valid."""
+    count = ends.shape[1]
+    if not (0 < count < _SMALL and 0 < size < _SMALL):
         return None
-    unsigned = ends.view(np.uint64)  # Negatives become huge.
-    if unsigned.item(unsigned.argmax()) >= size:
+    ends, indptr = np.ascontiguousarray(ends, np.int64), np.empty(size + 1, np.int32)
+    indices, places = np.empty(count, np.int32), np.empty(count, np.int32)
+    keys, pending = np.empty(count, np.int64), np.empty((count, 3), np.int32)
+    work = np.zeros(2 * size + 3, np.int32)
+    flags = sort_small_graph(ends, indptr, indices, places, keys, work, pending)
+    if flags < 0:
         return None
-    ends = ends.astype(np.int32, order="C")
-    arcs, places = sort_arcs(size, ends[0], ends[1])
-    return GraphSet(np.array([0, size], np.int32), arcs, input_arcs=places)
+    offsets = np.array((0, size), np.int32)
+    return GraphSet(offsets, Arcs(indptr, indices, flags=flags), input_arcs=places)
 
 
 def _holds_nodes(name: str, value: Any) -> bool:
