@@ -22,7 +22,6 @@ from tellapart.streaming.survey import Survey
 
 _STREAMED_BYTES = 2**22
 """Input with more text than this is streamed: in memory it would take a hundred times as much."""
-_LONGEST_STREAMED_LINE = 2**12
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,7 @@ def _is_streamed(stream: Stream, executor: Any, possible: bool) -> bool:
                 "on workers: leave out --scheduler or the executor"
             )
         return True
-    if not possible or any(
-        e.layout.line_bytes > _LONGEST_STREAMED_LINE for e in stream.line_inputs
-    ):
+    if not possible or not stream.has_small_graphs:
         return False
     if any(each.size is None for each in stream.line_inputs):
         stream.spool()

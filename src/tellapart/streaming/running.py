@@ -19,7 +19,6 @@ from tellapart.runtime.limits import limits, thread_limit
 from tellapart.runtime.progress import Progress
 from tellapart.runtime.threads import map_chunks
 from tellapart.streaming.inputs import scratch_errors, scratch_folder
-from tellapart.streaming.processes import process_pool
 
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
@@ -60,6 +59,8 @@ class Runner:
     @staticmethod
     def on_processes(stack: ExitStack) -> "Runner":
         """Return a runner with a process for each core, for work that holds the GIL."""
+        from tellapart.streaming.processes import process_pool
+
         # The pool fails its own futures when it ends, and trips over any that were cancelled.
         pool = stack.enter_context(process_pool(thread_limit()))
         return Runner(pool, thread_limit(), cancels=False)

@@ -32,6 +32,7 @@ _LOCAL_CHUNKS, _REMOTE_CHUNKS = 8, 32
 _WORTH_PROCESSES = 2
 """Input of more shards than this repays the start of worker processes."""
 _USUAL_PACKING = 4
+_SHORT_LINE = 2**12
 _NAMES = ("node_attr", "edge_attr", "columns", "target_columns", "split_columns")
 
 
@@ -67,6 +68,12 @@ class Stream:
         return inputs if len(inputs) == len(self.sources) else []
 
     @property
+    def has_small_graphs(self) -> bool:
+        """Whether each source has one graph a line, and begins with lines that are short."""
+        lengths = [each.layout.line_bytes for each in self.line_inputs]
+        return bool(lengths) and max(lengths) <= _SHORT_LINE
+
+    @property
     def weight(self) -> float:
         """The size of the input with one graph a line, in chunks. A long pipe has no known size."""
         inputs = (each for each in self.sources if isinstance(each, LineInput))
@@ -98,8 +105,8 @@ class Stream:
                 )
             return Cluster(executor)
         inputs = self.line_inputs
-        if thread_limit() == 1 or not inputs:
-            return Runner()
+        if thread_limit() == 1 or not self.has_small_graphs:
+            return Runner()  # One chunk at a time, on all cores.
         if self.compiled and all(each.layout.reader == "graph6" for each in inputs):
             return Runner.on_threads(self._stack)
         if executor == "processes" and self.weight > _WORTH_PROCESSES * _LOCAL_CHUNKS:
