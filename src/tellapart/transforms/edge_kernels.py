@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tellapart.graphs.arc_kernels import inspect
 from tellapart.graphs.sorting_kernels import fill_buckets, sort_buckets, write_arcs
 from tellapart.runtime.arrays import Indices, Integers
 from tellapart.runtime.jit import kernel
@@ -16,18 +15,16 @@ def sort_small_graph(
     places: Indices,
     keys: Integers,
     work: Indices,
-    pending: Indices,
-) -> int:
-    """Sort an ``edge_index`` into a CSR. Return its flags, or -1 if an edge names no node.
+) -> bool:
+    """Sort an ``edge_index`` into a CSR. Return False if an edge names no node.
 
-    ``work`` starts as zeros, and has ``2 * len(indptr) + 1`` entries. ``keys`` and ``pending``
-    are scratch for `fill_buckets` and `inspect`.
+    ``keys`` has an entry for each edge. ``work`` has ``2 * len(indptr) + 1``, all zero.
     """
     size, count = len(indptr) - 1, len(keys)
     first, no = np.int64(0), np.bool_(False)  # Literals would compile each kernel once more.
     for end in ends.flat:
         if not 0 <= end < size:
-            return -1
+            return False
     offsets, cursors, nothing = work[: size + 2], work[size + 2 :], work[:0]
     fill_buckets(ends[0], ends[1], no, first, count, offsets[2:], keys[:0])
     for node in range(size + 1):
@@ -37,5 +34,4 @@ def sort_small_graph(
     for node in range(size + 1):
         indptr[node] = cursors[node] = offsets[node]
     write_arcs(offsets, keys, no, first, size, cursors, indices, places, nothing)
-    flags: int = inspect(indptr, indices, nothing, offsets, first, size, pending)
-    return flags
+    return True

@@ -138,7 +138,7 @@ class Joined:
         owners = owners_of(offsets)
         node_sources = np.full(len(owners), -1)
         node_sources[moved] = np.arange(len(moved))
-        order = owners[ends[0]].argsort(kind="stable")
+        order: Array = owners[ends[0]].argsort(kind="stable")
         edge_offsets = offsets_of(np.bincount(owners[ends[0]], minlength=len(sizes)))
         plans: dict[Level | None, tuple[Array, Array]] = {"node": (node_sources, offsets)}
         if edge_sources is None:
@@ -264,13 +264,10 @@ def _small_graph(size: int, ends: Array) -> GraphSet | None:
         return None
     ends, indptr = np.ascontiguousarray(ends, np.int64), np.empty(size + 1, np.int32)
     indices, places = np.empty(count, np.int32), np.empty(count, np.int32)
-    keys, pending = np.empty(count, np.int64), np.empty((count, 3), np.int32)
-    work = np.zeros(2 * size + 3, np.int32)
-    flags = sort_small_graph(ends, indptr, indices, places, keys, work, pending)
-    if flags < 0:
+    keys, work = np.empty(count, np.int64), np.zeros(2 * size + 3, np.int32)
+    if not sort_small_graph(ends, indptr, indices, places, keys, work):
         return None
-    offsets = np.array((0, size), np.int32)
-    return GraphSet(offsets, Arcs(indptr, indices, flags=flags), input_arcs=places)
+    return GraphSet(np.array((0, size), np.int32), Arcs(indptr, indices), input_arcs=places)
 
 
 def _holds_nodes(name: str, value: Any) -> bool:
