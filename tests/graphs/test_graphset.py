@@ -66,3 +66,21 @@ def test_directed_false_pairs_arcs_off_with_their_reverses(graph):
     wanted = build(plain.undirected(len(graph), expected, graph.labels))
     assert (found.directed, found.num_edges) == (False, len(expected))
     assert ta.fingerprint(found) == ta.fingerprint(wanted)
+
+
+@pytest.mark.parametrize("change", ["none", "drop up", "drop down", "relabel"])
+@pytest.mark.parametrize("size", [40, 30_000])
+def test_one_odd_arc_at_a_hub_makes_a_graph_directed(size, change):
+    hub = size // 2
+    graph = plain.undirected(size, [(u, hub, 2) for u in (*range(size), *range(0, size, 3))])
+    arcs = list(graph.arcs)
+    if change != "none":
+        arcs.remove((hub, 3, 2) if change == "drop down" else (3, hub, 2))
+        arcs += [(3, hub, 1)] * (change == "relabel")
+    with ta.limits(threads=3):
+        built = build(plain.Plain(graph.labels, tuple(arcs)))
+    assert (built.directed, built.arcs.has_loops, built.arcs.has_parallel) == (
+        change != "none",
+        True,
+        True,
+    )

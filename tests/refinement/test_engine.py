@@ -90,6 +90,7 @@ def test_a_hash_of_one_bit_or_none_still_gives_exact_classes(mode, key, graphs):
 
 @given(st.lists(st.lists(st.integers(0, 3), max_size=9), max_size=12), st.booleans())
 def test_multiset_classes_are_exact_whatever_the_hash(rows, weak):
+    rows += [[*range(15), *row] for row in rows]
     rows += [row[::-1] for row in rows]
     offsets = np.cumsum([0, *map(len, rows)])
     with pytest.MonkeyPatch.context() as patch:

@@ -4,8 +4,10 @@ import numpy as np
 
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.jit import kernel
+from tellapart.runtime.prefetch_kernels import prefetch
 
 LOOPS, PARALLEL, ONE_WAY = 1, 2, 4
+_AHEAD, _SCANNED = 24, 16
 
 
 @kernel
@@ -28,46 +30,45 @@ def scatter(
 
 @kernel
 def inspect(
-    indptr: Indices,
-    indices: Indices,
-    codes: Indices,
-    cursors: Indices,
-    start: int,
-    stop: int,
-    pending: Indices,
-) -> int:
+    indptr: Indices, indices: Indices, codes: Indices, start: int, stop: int, upward: Indices
+) -> tuple[int, int]:
     """Return the LOOPS, PARALLEL and ONE_WAY flags of the sorted rows in a range of nodes.
 
-    Rows are read in order, so in an undirected graph the reverse of each arc to a higher node is
-    the next unread arc of that node, and a node's arcs to lower nodes are all read when its turn
-    comes. ``cursors`` starts as a copy of ``indptr``; ``codes`` may be empty. ``pending`` has
-    three columns and a row for each arc in the range.
+    Each arc to a higher node looks for its own reverse: the k-th of parallel arcs for the k-th.
+    Also returns how many more arcs go up than down. If that is 0 over all nodes and no arc is
+    ONE_WAY, the graph is undirected. ``codes`` may be empty; ``upward`` has three columns, and a
+    row for each arc in the range.
     """
-    flags, count = 0, np.uint64(0)
+    flags, count, downward = 0, 0, 0
     for node in range(start, stop):
-        previous, lower = -1, 0
-        first, last = np.uint32(indptr[node]), np.uint32(indptr[node + 1])
-        for arc in range(first, last):
-            other = indices[arc]
+        previous = -1
+        for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + 1])):
+            other, row = indices[arc], np.uint32(count)
             flags |= LOOPS * (other == node) | PARALLEL * (other == previous)
-            lower += other < node
+            upward[row, 0], upward[row, 1], upward[row, 2] = node, other, arc
+            count += other > node
+            downward += other < node
             previous = other
-        flags |= ONE_WAY * (cursors[node] != first + lower)
-        if flags & ONE_WAY:
-            continue
-        for arc in range(np.uint32(first + lower), last):
-            other = np.uint32(indices[arc])
-            if other != node:
-                pending[count, 0], pending[count, 1], pending[count, 2] = cursors[other], node, arc
-                cursors[other] += 1
-                count += np.uint64(1)
-    # In a loop of their own, these scattered reads overlap: it is several times faster.
-    differences = 0
-    for row in range(count):
-        back = np.uint32(pending[row, 0])
-        if back >= len(indices):
-            return flags | ONE_WAY
-        differences |= indices[back] ^ pending[row, 1]
-        if len(codes):
-            differences |= codes[back] ^ codes[np.uint32(pending[row, 2])]
-    return flags | ONE_WAY * (differences != 0)
+    # In a loop of their own, the scattered reads can be started early.
+    back = np.uint32(0)
+    for at in range(count):
+        prefetch(indptr, upward[np.uint32(min(at + 2 * _AHEAD, count - 1)), 1])
+        prefetch(indices, indptr[np.uint32(upward[np.uint32(min(at + _AHEAD, count - 1)), 1])])
+        tail, head = upward[at, 0], np.uint32(upward[at, 1])
+        end = high = np.uint32(indptr[head + np.uint32(1)])
+        if flags & PARALLEL and at and upward[at - 1, 0] == tail and upward[at - 1, 1] == head:
+            back = np.uint32(back + 1)
+        else:
+            back = np.uint32(indptr[head])
+            while high - back > _SCANNED:
+                middle = np.uint32((back + high) >> 1)
+                back, high = (middle, high) if indices[middle] < tail else (back, middle)
+            while back < end and indices[back] < tail:
+                back = np.uint32(back + 1)
+        if (
+            back >= end
+            or indices[back] != tail
+            or (len(codes) > 0 and codes[back] != codes[np.uint32(upward[at, 2])])
+        ):
+            return flags | ONE_WAY, 0
+    return flags, count - downward

@@ -1,8 +1,5 @@
 """`Arcs`: the sorted CSR that holds the structure of a `GraphSet`."""
 
-from collections.abc import Iterator
-from functools import reduce
-from operator import or_
 from typing import Any
 
 import numpy as np
@@ -10,7 +7,7 @@ import numpy as np
 from tellapart.graphs import arc_kernels
 from tellapart.graphs.labels import Labels
 from tellapart.runtime.arrays import Floats, Indices, frozen, offsets_of, owners_of
-from tellapart.runtime.threads import serial_chunks, weighted_chunks
+from tellapart.runtime.threads import map_chunks, serial_chunks, weighted_chunks
 
 NO_CODES: Indices = frozen(np.empty(0, np.int32))
 """What kernels are given in place of the codes of unlabelled items."""
@@ -51,7 +48,7 @@ class Arcs:
         self.labels = labels
         self.weights = None if weights is None else frozen(weights)
         if flags is None:
-            flags = reduce(or_, _inspect(indptr, indices, self.codes), 0)
+            flags = _inspect(indptr, indices, self.codes)
         self.directed = flags & arc_kernels.ONE_WAY != 0
         self.has_loops = flags & arc_kernels.LOOPS != 0
         self.has_parallel = flags & arc_kernels.PARALLEL != 0
@@ -77,22 +74,18 @@ class Arcs:
         return owners_of(self.indptr)
 
 
-def has_one_way_arc(indptr: Indices, indices: Indices, labels: Labels | None) -> bool:
-    """Return whether a sorted CSR is directed, stopping soon after the first sign of it."""
-    codes = NO_CODES if labels is None else labels.codes
-    return any(
-        flags & arc_kernels.ONE_WAY for flags in _inspect(frozen(indptr), frozen(indices), codes)
-    )
+def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> int:
+    """Return the flags of a sorted CSR."""
 
+    def inspect(start: int, stop: int) -> Any:
+        upward = np.empty((indptr.item(stop) - indptr.item(start), 3), np.int32)
+        return arc_kernels.inspect(indptr, indices, codes, start, stop, upward)
 
-def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> Iterator[int]:
-    """Yield the flags of one range of nodes after another."""
-    cursors = indptr.copy()
-    chunks = [(0, len(indptr) - 1)] if len(indices) < 2**14 else weighted_chunks(indptr, 32)
-    room = max([indptr.item(stop) - indptr.item(start) for start, stop in chunks])
-    pending = np.empty((room, 3), np.int32)
-    for start, stop in chunks:
-        yield arc_kernels.inspect(indptr, indices, codes, cursors, start, stop, pending)
+    chunks = [(0, len(indptr) - 1)] if len(indices) < 2**14 else weighted_chunks(indptr, 16)
+    flags = balance = 0
+    for found, surplus in map_chunks(inspect, chunks):
+        flags, balance = flags | found, balance + surplus
+    return flags | arc_kernels.ONE_WAY * (balance != 0)
 
 
 def count_keys(keys: Indices, size: int) -> Indices:

@@ -15,7 +15,7 @@ from tellapart.refinement import engine_kernels as kernels
 from tellapart.refinement import multiset_kernels
 from tellapart.refinement.engine_kernels import CHANGED, CLASSES, DEPTH, WORK, Frontier, State
 from tellapart.refinement.multiset_kernels import Lists
-from tellapart.refinement.multisets import group_exactly, multiset_classes, scrambled
+from tellapart.refinement.multisets import combine, group_exactly, multiset_classes, scrambled
 from tellapart.refinement.relations import Direction, Relations, relations_of
 from tellapart.runtime.arrays import Indices, Words, frozen
 from tellapart.runtime.progress import Progress
@@ -79,6 +79,22 @@ def refine_graphs(
 ) -> History:
     """Run 1-WL on a set, in one joint color space, to a depth or until stable."""
     return refine_colors(relations_of(graphs, direction), initial_colors(graphs), depth)
+
+
+def stable_depths(graphs: GraphSet) -> Indices:
+    """Return the rounds that 1-WL takes on each graph alone, for the estimates of dearer tests.
+
+    Graphs so small that their rounds matter little, or so large that they are refused at any number
+    of rounds, get 0.
+    """
+    depths = np.zeros(len(graphs), np.int32)
+    if len(chosen := np.flatnonzero((graphs.sizes > 64) & (graphs.sizes < 2**19))):
+        part = graphs if len(chosen) == len(graphs) else graphs[chosen]
+        history = refine_colors(
+            relations_of(part), combine(part.graph_of_node, initial_colors(part))
+        )
+        depths[chosen] = np.maximum.reduceat(history.births[history.colors], part.node_offsets[:-1])
+    return depths
 
 
 def initial_colors(graphs: GraphSet) -> Indices:
@@ -229,7 +245,7 @@ class _Engine:
             touched=np.empty(most_touched, np.int32),
             pending=np.empty(most_touched, np.int32),
             table=np.empty(4 * most_touched + 2, np.int32),
-            scratch=np.empty(20 * self.relations.longest, np.int64),
+            scratch=multiset_kernels.new_scratch(self.relations.longest),
         )
         news = Lists(
             np.empty(size, np.int32),

@@ -11,7 +11,7 @@ from tellapart.runtime.prefetch_kernels import prefetch
 
 UNRESOLVED = -1
 MOST_PACKED = 4
-_AHEAD = 8
+_AHEAD, _SHORT = 16, 16
 
 
 class Lists(NamedTuple):
@@ -130,6 +130,11 @@ def pack_short(
     return count
 
 
+def new_scratch(longest: int) -> Integers:
+    """Return the space that `verify` needs for lists of up to that many elements."""
+    return np.empty(20 * longest + 2 * _SHORT, np.int64)
+
+
 @kernel
 def verify(
     rows: Indices,
@@ -142,11 +147,13 @@ def verify(
 ) -> int:
     """Mark as UNRESOLVED the rows whose multiset is not their leader's, and return how many.
 
-    Lists of equal size up to ``exact`` are known to agree. ``scratch`` has room for 20 entries for
-    each element of the longest list.
+    Lists of equal size up to ``exact`` are known to agree. ``scratch`` comes from `new_scratch`.
     """
     starts, stops, failures = lists.starts, lists.stops, 0
     for index in range(len(rows)):
+        if len(groups) > 2**18 and index + 2 * _AHEAD < len(rows):
+            prefetch(starts, leaders[groups[rows[index + 2 * _AHEAD]]])
+            prefetch(lists.members, starts[leaders[groups[rows[index + _AHEAD]]]])
         row = np.uint32(rows[index])
         leader = np.uint32(leaders[np.uint32(groups[row])])
         if row == leader:
@@ -155,19 +162,34 @@ def verify(
         size = stops[row] - mine
         differences = size ^ (stops[leader] - theirs)
         if differences == 0 and size > exact:
-            if index + 2 * _AHEAD < len(rows):
-                prefetch(starts, leaders[groups[rows[index + 2 * _AHEAD]]])
-                prefetch(lists.members, starts[leaders[groups[rows[index + _AHEAD]]]])
+            for k in range(2 * _SHORT):
+                scratch[k] = 0
+            second = max(size, _SHORT)
             for k in range(size):
                 scratch[k] = a = _element(lists, colors, mine + k, 32) + 1
-                scratch[size + k] = b = _element(lists, colors, theirs + k, 32) + 1
+                scratch[second + k] = b = _element(lists, colors, theirs + k, 32) + 1
                 differences |= a ^ b
             if differences:
-                differences = _unbalanced(scratch, size)
+                differences = (
+                    _miscounted(scratch, size) if size <= _SHORT else _unbalanced(scratch, size)
+                )
         if differences:
             groups[row] = UNRESOLVED
             failures += 1
     return failures
+
+
+@helper
+def _miscounted(scratch: Integers, size: int) -> int:
+    """Whether two runs, each padded to _SHORT, differ as multisets. The inner loop vectorizes."""
+    differences = 0
+    for k in range(size):
+        balance = 0
+        for other in range(_SHORT):
+            balance += np.int64(scratch[other] == scratch[k])
+            balance -= np.int64(scratch[_SHORT + other] == scratch[k])
+        differences |= balance
+    return differences
 
 
 @helper

@@ -46,8 +46,11 @@ def multiset_classes(
 
 
 def combine(*columns: Array) -> Indices:
-    """Number the items by their values in all columns together."""
-    return number_rows(np.stack(columns, axis=1))[0]
+    """Number the items by their values in all columns together. A 2-D array is several columns."""
+    parts = [column if column.ndim == 2 else column[:, None] for column in columns]
+    # NumPy would join hashes and signed integers as floats, which round.
+    dtype = np.uint64 if any(part.dtype == np.uint64 for part in parts) else None
+    return number_rows(np.concatenate(parts, axis=1, dtype=dtype, casting="unsafe"))[0]
 
 
 def scrambled(count: int) -> Words:
@@ -80,7 +83,7 @@ def group_exactly(
     count = 0
 
     def verify(start: int, stop: int) -> int:
-        scratch = np.empty(20 * longest, np.int64)
+        scratch = kernels.new_scratch(longest)
         failures: int = kernels.verify(rows[start:stop], lists, colors, *out, exact, scratch)
         return failures
 

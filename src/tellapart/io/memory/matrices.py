@@ -9,8 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.arc_kernels import ONE_WAY
-from tellapart.graphs.arcs import Arcs, has_one_way_arc
+from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.building import Features, node_offsets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
@@ -49,11 +48,11 @@ def _from_sparse(matrix: Any, options: Options) -> GraphSet:
         csr.sum_duplicates()
         csr.eliminate_zeros()
         indptr, indices, flags = _copy_structure(csr)
-    return _from_csr(offsets, indptr, indices, csr.data[: 0 if ones else csr.nnz], options, flags)
+    return _from_csr(offsets, indptr, indices, csr.data[: 0 if ones else csr.nnz], options)
 
 
 def _copy_structure(csr: Any) -> tuple[Array, Array, int]:
-    """Copy and check a CSR in one pass on all cores. Also return its LOOPS and UNSORTED flags."""
+    """Copy and check a CSR in one pass on all cores. Also return its UNSORTED flag."""
     size, indptr = csr.shape[0], csr.indptr.astype(np.int32)
     given = frozen(np.ascontiguousarray(csr.indices).view())
     flags = OUTSIDE
@@ -72,7 +71,6 @@ def _from_csr(
     indices: Array,
     data: Array,
     options: Options,
-    flags: int | None = None,
 ) -> GraphSet:
     require_choice("features", options.features, get_args(Features))
     source, labels, weights = Source("matrix", "matrix"), None, None
@@ -81,9 +79,7 @@ def _from_csr(
         labels, weights = Labels.of(data), data.astype(np.float64)
     elif not _all_ones(data):
         source = replace(source, ignored=("weights",))
-    if flags is not None:
-        flags |= ONE_WAY * has_one_way_arc(indptr, indices, labels)
-    return GraphSet(offsets, Arcs(indptr, indices, labels, weights, flags), source=source)
+    return GraphSet(offsets, Arcs(indptr, indices, labels, weights), source=source)
 
 
 def _all_ones(values: Array) -> bool:

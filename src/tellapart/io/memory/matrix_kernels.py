@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from tellapart.graphs.arc_kernels import LOOPS
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.jit import kernel
 
-UNSORTED, OUTSIDE = 8, 16
+UNSORTED, OUTSIDE = 1, 2
 
 
 @kernel
 def copy_rows(indptr: Indices, given: Array, indices: Indices, start: int, stop: int) -> int:
-    """Copy the columns of some rows, and return their LOOPS, UNSORTED and OUTSIDE flags."""
+    """Copy the columns of some rows, and return their UNSORTED and OUTSIDE flags."""
     first, last = np.uint64(indptr[start]), np.uint64(indptr[stop])
-    low = high = descents = loops = 0
+    low = high = descents = 0
     for arc in range(first, last):
         indices[arc] = given[arc]
         low, high = min(low, given[arc]), max(high, given[arc])
@@ -24,7 +23,4 @@ def copy_rows(indptr: Indices, given: Array, indices: Indices, start: int, stop:
         begin, end = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
         if first < begin < end:
             descents -= indices[begin] <= indices[begin - np.uint64(1)]
-        while not loops and begin < end and indices[begin] <= node:
-            loops = LOOPS * (indices[begin] == node)
-            begin += np.uint64(1)
-    return loops | UNSORTED * (descents > 0) | OUTSIDE * (low < 0 or high >= len(indptr) - 1)
+    return UNSORTED * (descents > 0) | OUTSIDE * (low < 0 or high >= len(indptr) - 1)
