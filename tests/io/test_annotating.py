@@ -108,7 +108,7 @@ def test_nodes_that_only_the_targets_name_are_isolated(write, path):
         ("1 2\n2 3\n", "0 a\n1 b\n2 a\n", "line 1: .*count from 0 and its ids from 1"),
         ("0 1\n1 2\n", "70 a\n80 b\n", "line 1: .*has no node 70"),
         ("0 1\n1 2\n", "0 a\n1 b\n0 b\n", "line 3: an earlier row"),
-        ("0 1\n1 2\n", "id,y\n0,1\n1,2\n2,3\nTotal,6\n", "line 5: .*has no node 'Total'"),
+        ("0 1\n1 2\n", "id,y\n0,1\n1,2\n2,3\nTotal,6\n", "line 5: expected an id, not 'Total'"),
     ],
 )
 def test_targets_that_do_not_match(write, edges, text, message):

@@ -12,12 +12,24 @@ from tellapart.graphs.annotations import PART_NAMES
 from tellapart.graphs.digests import NAN
 from tellapart.graphs.labels import Labels
 from tellapart.io.ids import Keys, keys_of
-from tellapart.io.names import END_WORDS, INDEX_WORDS, MISSING, SPLIT_WORDS, shown, words
+from tellapart.io.names import (
+    END_WORDS,
+    INDEX_WORDS,
+    MISSING,
+    SPLIT_WORDS,
+    TIME_WORDS,
+    WEIGHT_WORDS,
+    is_named_for_part,
+    shown,
+    words,
+)
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
 Values: TypeAlias = Array | Labels
 """A column: numbers, with NaN for missing ones, or anything else."""
+
+_YES, _NO = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
 
 
 class Columns(ABC):
@@ -96,8 +108,9 @@ class Columns(ABC):
 
     def named_ends(self) -> list[int] | None:
         """Return the two columns that are named like the ends of an edge."""
-        for tail_words, head_words in END_WORDS:
-            tails, heads = self.named(tail_words), self.named(head_words)
+        others = self.named(TIME_WORDS | WEIGHT_WORDS | {"type"})  # As in "start_time".
+        for both in END_WORDS:
+            tails, heads = ([c for c in self.named(end) if c not in others] for end in both)
             if tails and (heads := [column for column in heads if column != tails[0]]):
                 return [tails[0], heads[0]]
         return None
@@ -109,22 +122,24 @@ class Columns(ABC):
         return [column for column, name in names if name in spellings]
 
     def part_columns(self, chosen: Sequence[Any]) -> list[int]:
-        """Return the chosen split columns or else those that hold only train, valid and test."""
+        """Return the chosen split columns, or else those with parts, folds or a part's mask."""
         if chosen:
             return self.find_all(chosen, "--split-column")
-        found, named = [], self.named(SPLIT_WORDS)
-        for column in range(self.width if len(self) else 0):
-            if column in named or str(self.first(column)).lower() in PART_NAMES:
-                values = self.values(column)
-                if isinstance(values, Labels):
-                    texts = {
-                        str(value).lower() for value in values.values() if not is_missing(value)
-                    }
-                    if texts and texts <= PART_NAMES.keys():
-                        found.append(column)
-                elif words(self.name(column)) == ["fold"]:
-                    found.append(column)
-        return found
+        named = self.named(SPLIT_WORDS)
+        return [c for c in range(self.width if len(self) else 0) if self._has_parts(c, c in named)]
+
+    def _has_parts(self, column: int, is_named: bool) -> bool:
+        name = self.name(column)
+        is_mask = is_named_for_part(name)
+        if not (is_named or is_mask or str(self.first(column)).lower() in PART_NAMES):
+            return False
+        values = self.values(column)
+        if is_mask and as_mask(values) is not None:
+            return True
+        if not isinstance(values, Labels):
+            return words(name) == ["fold"]
+        texts = {str(value).lower() for value in values.values() if not is_missing(value)}
+        return not texts.isdisjoint(PART_NAMES) and (is_named or texts <= PART_NAMES.keys())
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,6 +212,16 @@ def plain_column(series: Any) -> Array:
     ):
         return np.asarray(series.to_numpy(dtype=object, na_value=None))
     return np.asarray(series)
+
+
+def as_mask(values: Values) -> Array | None:
+    """Return where a column says yes, if it holds nothing but yes, no and missing values."""
+    labels = Labels.of(values)
+    answers = ["0" if is_missing(value) else str(value).lower() for value in labels.values()]
+    if not {*answers} <= {*_YES, *_NO}:
+        return None
+    mask: Array = np.isin(answers, _YES)[labels.codes]
+    return mask
 
 
 def is_missing(value: object) -> bool:

@@ -31,10 +31,19 @@ _CONVERTERS = {
     ("pandas", "DataFrame"): "frames",
     ("polars", "DataFrame"): "frames",
 }
+_ATTRIBUTES = ("node_attr", "edge_attr", "weight")
+_OWN_OPTIONS = {
+    **dict.fromkeys(("networkx", "pyg", "igraph", "rustworkx"), _ATTRIBUTES),
+    "arrays": ("format", "num_nodes"),
+    "rows": ("format", "num_nodes", "edge_attr", "weight"),
+    "frames": ("format", "columns", "edge_attr", "weight"),
+}
 
 
 class _Converter(Protocol):
     """What each module under ``memory`` offers."""
+
+    __name__: str
 
     def convert(self, objects: Sequence[Any], options: Options) -> GraphSet: ...
 
@@ -89,11 +98,12 @@ def as_graphs(
     >>> ta.as_graphs([nx.karate_club_graph(), nx.karate_club_graph()], node_attr="club")
     GraphSet(2 graphs, 68 nodes, 156 edges)
     """
-    if isinstance(data, GraphSet) and features == "all" and directed is not False:
-        return data
     named = (node_attr, edge_attr, weight, directed, format, num_nodes, columns)
-    options = _DEFAULTS
-    if features != "all" or named.count(None) < len(named):
+    if features == "all" and named.count(None) == len(named):
+        if isinstance(data, GraphSet):
+            return data
+        options = _DEFAULTS
+    else:
         options = Options(
             format,
             features,
@@ -112,8 +122,9 @@ def _convert(data: Any, options: Options) -> GraphSet:
     if isinstance(data, np.ndarray) and data.dtype == object and data.ndim == 1:
         data = data.tolist()  # As scikit-learn holds a list of graphs.
     if (converter := _converter(data)) is not None:
-        return converter.convert([data], options)
+        return _apply(converter, [data], options)
     if isinstance(data, GraphSet):
+        _refuse_unused("GraphSet", data, options)
         return _with_features(data, options)
     if isinstance(data, str | os.PathLike):
         from tellapart.io.reading import read_with
@@ -131,14 +142,28 @@ def _convert(data: Any, options: Options) -> GraphSet:
     if items and (_is_row(items[0]) or (is_edge_view and isinstance(items[0], tuple))):
         from tellapart.io.memory.arrays import convert_rows
 
+        _refuse_unused("rows", data, options)
         return convert_rows(items, options)
     parts = []
     for converter, run in groupby(items, _converter):
         if converter is None:
             parts += [_convert(item, options) for item in run]
         else:
-            parts.append(converter.convert(list(run), options))
+            parts.append(_apply(converter, list(run), options))
     return combine(parts)
+
+
+def _apply(converter: _Converter, objects: list[Any], options: Options) -> GraphSet:
+    _refuse_unused(converter.__name__.rpartition(".")[2], objects[0], options)
+    return converter.convert(objects, options)
+
+
+def _refuse_unused(kind: str, data: Any, options: Options) -> None:
+    """Refuse an option that would have no effect on this kind of object."""
+    own = _OWN_OPTIONS.get(kind, ())
+    for name in () if options is _DEFAULTS else (*_ATTRIBUTES, "format", "num_nodes", "columns"):
+        if name not in own and getattr(options, name) not in (None, ()):
+            raise InputError(f"{name} does not apply to this {type(data).__name__}: leave it out")
 
 
 def _is_row(item: Any) -> bool:

@@ -1,6 +1,7 @@
 """A table of edges as one graph, whether it came from a file or from a data frame."""
 
 import ast
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from tellapart.io.pairs import edges_as_links
 from tellapart.runtime.errors import InputError
 
 _LONGEST_DICTIONARY = 10_000
+_TIME = re.compile(r"([6-9]|1\d)\d{8}(\d{3})*(\.\d+)?|(\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}).*")
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ def end_columns(table: Columns, options: Options) -> list[int]:
         return ends
     if table.width < 2:
         raise table.error("expected two ids in each row: check --format and --delimiter", 0)
-    first = int(
-        table.width > 2 and table.index_columns()[:1] == [0] and 1 not in table.index_columns()
-    )
-    return table.named_ends() or [first, first + 1]
+    others = (*table.index_columns(), *table.named(WEIGHT_WORDS | TIME_WORDS))
+    free = [column for column in range(table.width) if column not in others]
+    is_pair = table.index_columns()[:2] == [0, 1]  # Both ends are just called "id".
+    return table.named_ends() or ([0, 1] if is_pair or len(free) < 2 else free[:2])
 
 
 def edge_columns(table: Columns, taken: list[int], options: Options, source: Source) -> EdgeColumns:
@@ -64,7 +66,13 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
         if weight is None and timeless:
             first = timeless[0]
             is_label = first in table.named(LABEL_WORDS | {"type", "relation", "predicate"})
-            if not is_label and not isinstance(table.values(first), Labels):
+            if not is_label and _holds_times(table, first):
+                assumption = (
+                    f"{table.name(first).capitalize()} was taken as times, which are no feature "
+                    f"(--edge-attr {first + 1} makes it one)."
+                )
+                source = replace(source, assumptions=(*source.assumptions, assumption))
+            elif not is_label and not isinstance(table.values(first), Labels):
                 weight = first
             elif is_label or table.names is None:
                 chosen = [first]
@@ -115,6 +123,14 @@ def _annotation_columns(
         if not targets and free:
             raise table.error("several columns could hold the edge targets: give --target-column")
     return targets, parts
+
+
+def _holds_times(table: Columns, column: int) -> bool:
+    """Whether a column holds dates, or seconds since 1970. As weights they would tell all apart."""
+    if not len(table) or not _TIME.fullmatch(str(table.first(column))):
+        return False
+    values = table.values(column)
+    return isinstance(values, Labels) or bool(values.max() / 4 < values.min())
 
 
 def _weight_field(table: Columns, column: int) -> Field:

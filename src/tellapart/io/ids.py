@@ -125,6 +125,8 @@ def _find_names(known: Ids, wanted: Sequence[Hashable]) -> Integers:
 def _loose(name: Hashable) -> int | str:
     text = str(name)
     if _NUMERAL.fullmatch(text):
+        if text.isdecimal():
+            return int(text)
         number = Decimal(text)
         # A spreadsheet's 1.23E+11 has lost digits, and 1e5 may be a name.
         if int(number.as_tuple().exponent) <= 0 and number == int(number):

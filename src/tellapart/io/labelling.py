@@ -7,11 +7,13 @@ import numpy as np
 
 from tellapart.graphs.annotations import PART_NAMES, Level, Split, Targets
 from tellapart.graphs.labels import Labels
-from tellapart.io.columns import Columns, is_missing
-from tellapart.io.names import part_name
+from tellapart.io.columns import Columns, as_mask, is_missing
+from tellapart.io.names import part_name, shown
+from tellapart.io.text.layout import is_number
 from tellapart.runtime.arrays import Array, Floats
 
 _MOST_PARTS = 100
+_MANY_NUMBERS = 30
 
 
 def targets_of_columns(table: Columns, columns: Sequence[int], level: Level) -> Targets:
@@ -30,10 +32,13 @@ def targets_of_columns(table: Columns, columns: Sequence[int], level: Level) -> 
 
 def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> tuple[Split, ...]:
     """Return one split for each column of part names, and one for each fold of a numbered one."""
-    splits = []
+    splits, masks = [], {}
     for column in columns:
         values = table.values(column)
         labels, name = Labels.of(values), table.name(column) if table.names else "split"
+        if (part := part_name(name)) and (mask := as_mask(values)) is not None:
+            masks[part] = [np.flatnonzero(mask)]
+            continue
         distinct = labels.values()
         if len(distinct) > _MOST_PARTS or (
             3 < len(distinct) == len(labels) and not isinstance(values, Labels)
@@ -53,21 +58,13 @@ def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> t
         }
         if isinstance(values, Labels):
             splits.append(Split(name, level, parts))
-        elif (
-            table.names and (part := part_name(name)) and set(codes) <= {"0", "1", "False", "True"}
-        ):
-            splits.append(Split("", level, {part: np.flatnonzero(values == 1)}))
         else:
             every = np.flatnonzero(values == values)
             splits += [
                 Split(f"fold {fold}", level, {"train": np.setdiff1d(every, rows), "test": rows})
                 for fold, rows in parts.items()
             ]
-    masks = {part: rows for split in splits if not split.name for part, rows in split.parts.items()}
-    return (
-        *(split for split in splits if split.name),
-        *([Split("split", level, masks)] if masks else []),
-    )
+    return (*splits, *splits_of_folds(masks, level))
 
 
 def splits_of_masks(masks: Mapping[str, Array], level: Level) -> tuple[Split, ...]:
@@ -111,6 +108,12 @@ def _part_order(part: str) -> tuple[int, int, str]:
     return usual.index(part) if part in usual else len(usual), len(part), part
 
 
+def _class_name(value: object) -> str:
+    """Return a class as text. Programs differ in the case in which they save true and false."""
+    text = str(value)
+    return text.capitalize() if text.lower() in ("true", "false") else text
+
+
 def _task(table: Columns, column: int) -> tuple[Floats, tuple[str, ...] | None]:
     values = table.values(column)
     if not isinstance(values, Labels):
@@ -124,8 +127,15 @@ def _task(table: Columns, column: int) -> tuple[Floats, tuple[str, ...] | None]:
         ):
             return values.astype(np.float64), None
         values = Labels.of(values)
-    texts = [None if is_missing(value) else str(value) for value in values.values()]
+    texts = [None if is_missing(value) else _class_name(value) for value in values.values()]
     classes = sorted({text for text in texts if text is not None})
+    strays = [text for text in classes if not is_number(text)]
+    if strays and len(classes) > _MANY_NUMBERS * len(strays):
+        raise table.error(
+            f"expected a number, as in the other rows, not {shown(strays[0])}: "
+            "leave a target empty if it is missing",
+            int((values.codes == texts.index(strays[0])).argmax()),
+        )
     numbers = {text: float(number) for number, text in enumerate(classes)}
     return np.array([numbers.get(text or "", np.nan) for text in texts])[values.codes], tuple(
         classes

@@ -58,6 +58,8 @@ class Listing:
             )
             return "node" if beyond_graphs and len(self.table) == graphs.num_nodes else likely
         levels: tuple[Level, ...] = (likely, "graph", "node", "edge")
+        if self.from_file:  # The nodes of a tree, less one blank row, would pass for its edges.
+            levels = levels[:-1]
         fitting = (level for level in levels if match_in_order(graphs, level, len(self.table)))
         return next(fitting, likely)
 
@@ -170,9 +172,18 @@ def _id_columns(
             set(words(table.name(c))).isdisjoint(INDEX_WORDS | {"node", "graph"}),
         )
     )
-    first = named[:1] or [column for column in default if column in free]
+    first = named[:1] or (_unnamed_ids(table, free) if default else [])
     may_be_pairs = level is None and first == [0] and table.width > 2 and len(graphs) == 1
     return [0, 1] if default and may_be_pairs and _starts_with_pairs(table) else first
+
+
+def _unnamed_ids(table: Columns, free: list[int]) -> list[int]:
+    """Return a file's first column, unless it has another role. Of two bare ones, the other."""
+    others = (*table.named(LABEL_WORDS), *table.part_columns(()))
+    unclaimed = [column for column in free if column not in others]
+    if table.names is None and unclaimed[:1] not in ([], [0]) and table.width > 2:
+        raise table.error("its first column holds no ids: choose theirs with --id-column", 0)
+    return [column for column in unclaimed[:1] if column == 0 or table.names is None]
 
 
 def _starts_with_pairs(table: Columns) -> bool:

@@ -19,7 +19,7 @@ INDEX_WORDS = frozenset({"id", "ids", "idx", "index", "row", "unnamed"})
 ID_WORDS = INDEX_WORDS | {"node", "vertex", "graph", "name", "cid"}
 LABEL_WORDS = frozenset({"label", "labels", "class", "target", "y", "category"})
 WEIGHT_WORDS = frozenset({"weight", "weights", "w"})
-TIME_WORDS = frozenset({"time", "timestamp", "ts", "date", "year"})
+TIME_WORDS = frozenset({"time", "timestamp", "ts", "date", "datetime", "year", "created"})
 SPLIT_WORDS = frozenset({"split", "part", "partition", "subset", "set", "fold"})
 HEADER_WORDS = ID_WORDS.union(
     *END_WORDS[0], *END_WORDS[1], LABEL_WORDS, WEIGHT_WORDS, SPLIT_WORDS, {"smiles"}
@@ -41,6 +41,11 @@ def part_name(name: object) -> str | None:
     """Return the one usual part that a name such as ``val_mask`` or ``CSL_train.txt`` speaks of."""
     parts = {PART_NAMES[word] for word in words(name) if word in PART_NAMES}
     return parts.pop() if len(parts) == 1 else None
+
+
+def is_named_for_part(name: object) -> bool:
+    """Return whether a column's name says nothing but a part, as ``test_mask`` does."""
+    return bool(part_name(name)) and set(words(name)) <= {*PART_NAMES, "mask", "is", "in", "idx"}
 
 
 def shown(value: object) -> str:

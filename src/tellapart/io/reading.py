@@ -210,7 +210,7 @@ def check_options(options: Options) -> None:
 
 def refuse_unused(name: str, format: str, options: Options) -> None:
     """Refuse an option that would have no effect on this format."""
-    for option in ("node_attr", *_ATTRIBUTE_OPTIONS, *_TABLE_OPTIONS):
+    for option in ("node_attr", "num_nodes", *_ATTRIBUTE_OPTIONS, *_TABLE_OPTIONS):
         if getattr(options, option) not in (None, ()) and option not in _OWN_OPTIONS.get(
             format, ()
         ):

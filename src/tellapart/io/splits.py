@@ -16,7 +16,7 @@ from tellapart.io.ids import Keys
 from tellapart.io.labelling import moved, splits_of_columns, splits_of_folds
 from tellapart.io.listings import PAIR_LEVELS, Listing, listing_of
 from tellapart.io.matching import count_items, default_level, known_ids, match_in_order
-from tellapart.io.names import part_name
+from tellapart.io.names import is_named_for_part, part_name
 from tellapart.io.options import Options
 from tellapart.io.pairs import present_links
 from tellapart.io.split_files import Parts, read_split_files
@@ -110,6 +110,11 @@ class _Reader:
         self.known_level = self.known_level or (
             "link" if len(listing.id_columns) == 2 else listing.level(self.graphs)
         )
+        if any(is_named_for_part(table.name(column)) for column in listing.id_columns):
+            raise table.error(
+                "it has a column of ids for each part: save each in a file named for its part, "
+                "or give rows like '17,train'"
+            )
         columns = table.part_columns(self.options.split_columns) or listing.rest
         if not columns or (
             listing.from_file

@@ -138,7 +138,7 @@ def _target_columns(listing: Listing, parts: list[int], options: Options) -> lis
         return rest
     if named := [column for column in table.named(LABEL_WORDS) if column in rest]:
         return named
-    rest = [column for column in rest if column not in table.named(ID_WORDS)] or rest
+    rest = [column for column in rest if column not in table.named(ID_WORDS | {"split"})] or rest
     kinds = {isinstance(table.values(column), Labels) for column in rest}
     if listing.from_file and (len(kinds) > 1 or (table.names is None and kinds == {True})):
         raise table.error(

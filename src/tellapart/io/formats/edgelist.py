@@ -9,9 +9,10 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges, node_offsets
 from tellapart.graphs.graphset import GraphSet, Ids
-from tellapart.graphs.labels import Labels
 from tellapart.io.edges import edge_columns, end_columns, for_task
+from tellapart.io.formats.lookalikes import refuse_lookalikes
 from tellapart.io.ids import Keys, number_nodes
+from tellapart.io.names import shown
 from tellapart.io.options import Options
 from tellapart.io.sources import File
 from tellapart.io.text.table import Table
@@ -52,9 +53,12 @@ def read(file: File, options: Options) -> GraphSet:
             "get the whole file, or correct that count",
             table.line(len(table) - 1),
         )
-    _refuse_matrix(table, options)
-    _refuse_triples(table, options)
+    if not options.columns and not table.named_ends():
+        refuse_lookalikes(table, ends)
     keys = table.ids(*ends)
+    if _numbers_each_side(table, ends, keys):
+        notes.append("Users and items share ids, and were kept apart as left and right nodes.")
+        declared = replace(declared, two_sided=True)
     if declared.two_sided:
         ids, tails, heads = _number_two_sides(keys)
     else:
@@ -117,6 +121,8 @@ def _take_counts(
         if cell.isdecimal() and len(cell) < 19 and all(c.isdecimal() or not c for c in row)
     ]
     if not counts:
+        if table.title:
+            notes.append(f"The title {shown(' '.join(filter(None, table.title[0])))} was skipped.")
         return table, declared
     rows = len(table)
     nodes: int | None
@@ -182,8 +188,17 @@ def _with_isolated(
     return ids, tails, heads
 
 
+def _numbers_each_side(table: Table, ends: list[int], keys: Keys) -> bool:
+    """Whether the ends are users and items, and some number names one of each."""
+    return (
+        ends[0] in table.named({"user", "customer"})
+        and ends[1] in table.named({"item", "movie", "product"})
+        and bool(np.isin(*keys.values.T).any())
+    )
+
+
 def _number_two_sides(keys: Keys) -> tuple[Ids, Array, Array]:
-    """Number the nodes of a KONECT bipartite graph, whose sides each count from 1."""
+    """Number the nodes of a bipartite graph, whose sides each have their own ids."""
     names: list[str] = []
     ends = []
     for side, column in zip(("left", "right"), keys.values.T, strict=True):
@@ -191,35 +206,3 @@ def _number_two_sides(keys: Keys) -> tuple[Ids, Array, Array]:
         ends.append(places + len(names))
         names += [f"{side} {v if keys.names is None else keys.names[v]}" for v in distinct.tolist()]
     return names, ends[0], ends[1]
-
-
-def _refuse_matrix(table: Table, options: Options) -> None:
-    """Refuse an adjacency matrix, whose first two columns would pass for a few edges."""
-    if (
-        options.columns
-        or table.named_ends()
-        or len(table) < 3
-        or table.width - len(table) not in (0, 1)
-    ):
-        return
-    if table.width > 6 or (table.width == len(table) and np.isin(table.grid, (0, 1)).all()):
-        raise table.error(
-            "this seems to be an adjacency matrix: save it as .npy or .mtx, or give --columns 1,2 "
-            "if its rows are edges"
-        )
-
-
-def _refuse_triples(table: Table, options: Options) -> None:
-    """Refuse rows like ``head relation tail``, whose first two columns are not the ends."""
-    if (
-        options.columns
-        or table.named_ends()
-        or table.width != 3
-        or not isinstance(table.values(2), Labels)
-    ):
-        return
-    first, second, third = (set(table.texts(column, slice(2000))) for column in range(3))
-    if first & third and not second & (first | third):
-        raise table.error(
-            "the ends of the edges seem to be in columns 1 and 3: give --columns 1,3 or 1,2"
-        )

@@ -1,5 +1,6 @@
 """The raw folders of the Open Graph Benchmark, with their splits."""
 
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -17,6 +18,7 @@ from tellapart.runtime.errors import InputError
 # OGB keeps this fact in its package, not in its folders: these sets store arcs, not edges.
 _DIRECTED_SETS = ("ogbn_arxiv", "ogbn_papers100m", "ogbl_citation2", "ogbg_code2", "ogbl_wikikg2")
 _DIRECTED_NAMES = {*_DIRECTED_SETS, *(name.split("_")[1] for name in _DIRECTED_SETS)}
+_EDGE_FILES = ("edge-feat", "edge_reltype", "edge_weight", "edge_year")
 
 
 def read(folder: Folder, options: Options) -> GraphSet:
@@ -30,23 +32,27 @@ def read(folder: Folder, options: Options) -> GraphSet:
     tails, heads = _read_edges(folder, raw, sizes)
     counts: dict[Level, int] = {"graph": len(sizes), "node": int(sizes.sum()), "edge": len(tails)}
 
-    def rows(part: str, item: Level) -> Array | None:
-        file = folder.files.get(f"{raw}{item}-{part}.csv")
+    def rows(stem: str, item: Level) -> Array | None:
+        file = folder.files.get(f"{raw}{stem}.csv")
         return None if file is None else read_rows(file, counts[item], f"{item}s")
 
-    def fields(item: Level) -> list[Field]:
-        values = rows("feat", item)
-        return [] if values is None else [options.field(f"{item}-feat", values)]
+    def fields(item: Level, *stems: str) -> list[Field]:
+        # A year is no feature, but keeps the edges of different years apart.
+        return [
+            replace(options.field(stem, values, stem == "edge_weight"), ignored=stem == "edge_year")
+            for stem in stems
+            if (values := rows(stem, item)) is not None
+        ]
 
     level: Level = "node" if f"{raw}node-label.csv" in folder.files else "graph"
-    labels = rows("label", level)
+    labels = rows(f"{level}-label", level)
     directed = options.directed
     assumptions: tuple[str, ...] = ()
     if directed is None:
         directed = name.lower().replace("-", "_") in _DIRECTED_NAMES
         if not directed and len(sizes) == 1 and not name.startswith("ogb"):
             assumptions = ("Edges were taken as undirected (--directed reads them as arcs).",)
-    read_here = ("num-", "edge.", "edge-feat.", "node-feat.", f"{level}-label.")
+    read_here = ("num-", "edge.", *_EDGE_FILES, "node-feat.", f"{level}-label.")
     others = [path[len(raw) :] for path in folder.files if raw and path.startswith(raw)]
     ignored = tuple(path.removesuffix(".csv") for path in others if not path.startswith(read_here))
     return from_edges(
@@ -54,8 +60,8 @@ def read(folder: Folder, options: Options) -> GraphSet:
         tails,
         heads,
         undirected=not directed,
-        node_fields=fields("node"),
-        edge_fields=fields("edge"),
+        node_fields=fields("node", "node-feat"),
+        edge_fields=fields("edge", *_EDGE_FILES),
         features=options.features,
         merge=not options.multigraph,
         source=Source(name, "ogb", ignored=ignored, assumptions=assumptions),

@@ -13,7 +13,7 @@ from tellapart.io.guessing import is_smiles
 from tellapart.io.labelling import splits_of_columns, targets_of_columns
 from tellapart.io.matching import PartialSource
 from tellapart.io.memory.rdkit import from_molecules
-from tellapart.io.names import ID_WORDS, LABEL_WORDS, words
+from tellapart.io.names import ID_WORDS, LABEL_WORDS, SPLIT_WORDS, shown, words
 from tellapart.io.options import Options
 from tellapart.io.sources import File, bytes_file
 from tellapart.io.text.cells import BLANKS, EMPTY, scan
@@ -59,6 +59,7 @@ def read(
         graphs.source.used,
         (*graphs.source.ignored, *map(table.name, others)),
         notes,
+        _guesses(table, tasks, parts, options),
         rejected=tuple(rejected),
         rejected_ids=tuple(rejected if ids is None else [ids[row] for row in rejected]),
     )
@@ -159,7 +160,7 @@ def _target_columns(table: Table, taken: list[int], options: Options) -> list[in
     free = [
         c
         for c in range(table.width)
-        if c not in (*taken, *table.named(ID_WORDS | {"num"}), *table.index_columns())
+        if c not in (*taken, *table.named(ID_WORDS | {"num", "split"}), *table.index_columns())
     ]
     if named := [
         c for c in free if len(name := words(table.name(c))) == 1 and name[0] in LABEL_WORDS
@@ -170,6 +171,18 @@ def _target_columns(table: Table, taken: list[int], options: Options) -> list[in
         ((values == 0) | (values == 1) | (values != values)).all() for values in numeric.values()
     )
     return list(numeric) if binary or len(numeric) == 1 else []
+
+
+def _guesses(table: Table, tasks: list[int], parts: list[int], options: Options) -> tuple[str, ...]:
+    """Say which columns were given a role that neither the user nor their names gave them."""
+    guesses = []
+    if len(tasks) == 1 and not options.target_columns and tasks[0] not in table.named(LABEL_WORDS):
+        name = shown(table.name(tasks[0]))
+        guesses.append(f"Column {name} was taken as the target (--target-column chooses another).")
+    if parts and not options.split_columns and parts[0] not in table.named(SPLIT_WORDS):
+        name = shown(table.name(parts[0]))
+        guesses.append(f"The data's own split is in column {name} (--split replaces it).")
+    return tuple(guesses)
 
 
 def _parse(texts: Sequence[str], options: Options, name: str) -> tuple[GraphSet, Integers]:

@@ -95,6 +95,8 @@ def _from_columns(columns: list[Any], options: Options) -> GraphSet:
     fields: list[Field] = []
     if len(columns) == 3 and len(columns[2]) and isinstance(columns[2][0], dict):
         fields = attribute_fields([], columns[2], options)["edge_fields"]
+    elif options.edge_names:
+        raise InputError("these edges have no attributes: leave out edge_attr and weight")
     elif len(columns) == 3:
         third = columns[2]
         is_number = isinstance(third, np.ndarray) and third.dtype.kind in "biuf"

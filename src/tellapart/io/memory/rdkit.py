@@ -16,13 +16,11 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.io.options import Options
 from tellapart.runtime.arrays import Array, offsets_of
-from tellapart.runtime.errors import InputError, import_extra
+from tellapart.runtime.errors import import_extra
 
 
 def convert(molecules: Sequence[Any], options: Options) -> GraphSet:
     """Convert molecules as they are: hydrogens count as atoms only if they are explicit."""
-    if options.node_attr or options.edge_names:
-        raise InputError("molecules always have OGB's features: leave out node_attr and edge_attr")
     return from_molecules(molecules, options, Source("molecules", "RDKit"))
 
 

@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 
+from tellapart.graphs.labels import Labels
 from tellapart.io.sources import File, with_plain_line_ends
-from tellapart.io.text import scan_kernels
+from tellapart.io.text import cell_kernels, scan_kernels
 from tellapart.io.text.scan_kernels import TEXT
-from tellapart.runtime.arrays import Array, Bools, frozen, offsets_of, positions_of
+from tellapart.runtime.arrays import Array, Bools, Floats, frozen, offsets_of, positions_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_indexable, require_memory
+from tellapart.runtime.threads import serial_chunks
 
 EMPTY = TEXT
 """The value of an empty cell."""
@@ -26,6 +28,7 @@ ANY = " ,;"
 
 _LONGEST_QUOTE = 2**22
 _TEXTS_AT_ONCE = 2**14
+_BYTES_AT_ONCE = 2**18
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _SPREADSHEET_ERROR = re.compile(
     rb"#(?<![^\n]#)(N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!)"
@@ -58,7 +61,11 @@ class Cells:
 
     @cached_property
     def _starts(self) -> Array:
-        return np.concatenate([[0], np.flatnonzero(self.spill == 0) + 1]).astype(np.int32)
+        ends = (
+            (np.flatnonzero(self.spill[start : start + _BYTES_AT_ONCE] == 0) + start + 1)
+            for start in range(0, len(self.spill), _BYTES_AT_ONCE)
+        )
+        return np.concatenate([np.zeros(1, np.int32), *(each.astype(np.int32) for each in ends)])
 
     def error(self, cause: str, cell: int) -> InputError:
         """Return the error for the cell at this place in `values`."""
@@ -67,18 +74,37 @@ class Cells:
 
     def texts(self, values: Array) -> list[str]:
         """Return cells as they were written."""
-        return [text for piece in self.text_pieces(values) for text in piece]
-
-    def text_pieces(self, values: Array) -> Iterator[list[str]]:
-        """Yield cells as they were written, some thousands at a time."""
+        written = []
         for start in range(0, len(values), _TEXTS_AT_ONCE):
             piece = values[start : start + _TEXTS_AT_ONCE]
-            textual = is_text(piece)
-            texts = self.joined(piece[textual]).decode().split("\0")[:-1]
+            texts = self.joined(piece[is_text(piece)]).decode().split("\0")[:-1]
             if len(texts) < len(piece):
                 rest = iter(texts)
                 texts = [next(rest) if v < TEXT // 2 else str(v) for v in piece.tolist()]
-            yield texts
+            written += texts
+        return written
+
+    def labels(self, values: Array) -> Labels:
+        """Return cells as they were written, with one code for each spelling."""
+        cells = np.ascontiguousarray(values, np.int64)
+        table = np.zeros(1 << (len(cells) + len(cells) // 4).bit_length(), np.int32)
+        codes, firsts, count = np.empty(len(cells), np.int32), np.empty(len(cells), np.int64), 0
+        for start, stop in serial_chunks(len(cells)):
+            count = cell_kernels.number_spellings(
+                cells, self.spill, self._starts, start, stop, table, codes, firsts, count
+            )
+        spellings: list[Hashable] = [*self.texts(firsts[:count])]
+        return Labels(codes, (spellings,))
+
+    def decimals(self, values: Array, mark: str) -> Floats:
+        """Return short decimal numbers as floats, empty cells as NaN, and others as infinity."""
+        reals = np.empty(len(values))
+        for start, stop in serial_chunks(len(values)):
+            cells = np.ascontiguousarray(values[start:stop], np.int64)
+            cell_kernels.parse_decimals(
+                cells, self.spill, self._starts, ord(mark), reals[start:stop]
+            )
+        return reals
 
     def joined(self, references: Array) -> bytes:
         """Return texts, each followed by NUL."""
@@ -180,7 +206,14 @@ def _scan(
     if unfinished:
         raise file.error('a quote (") is never closed', quote_line)
     del cells, counts, spill
-    return Cells(file, np.concatenate(values), np.concatenate(widths), np.concatenate(spills))
+    return Cells(file, *map(_emptied, (values, widths, spills)))
+
+
+def _emptied(pieces: list[Array]) -> Array:
+    """Join pieces and let go of them, so that only one list is held twice at a time."""
+    whole = np.concatenate(pieces)
+    pieces.clear()
+    return whole
 
 
 def _checked(file: File, block: bytes, line: int) -> bytes:

@@ -1,7 +1,7 @@
 """Cells as numbers, and files that hold nothing else."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -22,6 +22,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?\d{{1,3}}(\{other}\d{{3}})+(\{mark}\d*)?")
     for mark, other in (".,", ",.")
 }
+_MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
 _CELLS_AT_ONCE = 2**12
 
 
@@ -31,18 +32,18 @@ class NotANumberError(InputError):
 
 def as_reals(cells: Cells, values: Array, blame: Blame, decimal: str | None = None) -> Floats:
     """Return cells as floats, with NaN for missing ones."""
-    reals = values.astype(np.float64)
-    if not has_text(values):
-        return reals
+    mark = _MARKS.get(decimal) or _shown_mark(cells.texts(values[:100]))
+    reals = cells.decimals(values, mark or ".")
     for start in range(0, len(values), _CELLS_AT_ONCE):
-        places = np.flatnonzero(is_text(values[start : start + _CELLS_AT_ONCE])) + start
+        places = np.flatnonzero(reals[start : start + _CELLS_AT_ONCE] == np.inf) + start
         joined = cells.joined(values[places])
         try:
-            if decimal == "comma" or b"_" in joined:
+            if b"_" in joined or (mark == "," and b"." in joined):
                 raise ValueError
-            reals[places] = np.fromiter(map(float, joined.split(b"\0")[:-1]), float, len(places))
+            texts = joined.replace(b",", b".") if mark == "," else joined
+            reals[places] = np.fromiter(map(float, texts.split(b"\0")[:-1]), float, len(places))
         except ValueError:
-            return _spelled_reals(cells, values, blame, decimal)
+            return _spelled_reals(cells, values, blame, mark)
     return reals
 
 
@@ -112,7 +113,7 @@ def require_within(values: Array, low: int, high: int | Array, what: str, blame:
         raise blame(f"there is no {what} {values.flat[place]}: they run from {low} to {top}", place)
 
 
-def _spelled_reals(cells: Cells, values: Array, blame: Blame, decimal: str | None) -> Floats:
+def _spelled_reals(cells: Cells, values: Array, blame: Blame, mark: str | None) -> Floats:
     """Convert cells among which are missing values, decimal commas or groups of thousands."""
     reals = values.astype(np.float64)
     places = np.flatnonzero(is_text(values))
@@ -127,7 +128,12 @@ def _spelled_reals(cells: Cells, values: Array, blame: Blame, decimal: str | Non
     for text in spellings:
         if not _is_numeric(text):
             raise NotANumberError(str(fault(f"expected a number, not {shown(text)}", text)))
-    mark = {"point": ".", "comma": ","}.get(decimal or "") or _decimal_mark(list(spellings), fault)
+    mark = mark or _shown_mark(spellings)
+    grouped = next((text for text in spellings if "," in text), None)
+    if mark is None and grouped and not any("." in text for text in spellings):
+        advice = "give --decimal comma or point"
+        raise fault(f"{grouped} has a decimal comma or a comma for thousands: {advice}", grouped)
+    mark = mark or "."
     other = "," if mark == "." else "."
     for text in spellings:
         if text.strip().lower() in _MISSING_NUMBER:
@@ -159,15 +165,9 @@ def _is_numeric(text: str) -> bool:
     )
 
 
-def _decimal_mark(texts: list[str], fault: Callable[[str, str], InputError]) -> str:
-    with_comma = [text for text in texts if "," in text]
-    for text in with_comma:
-        if not _ONE_GROUP.fullmatch(text):
+def _shown_mark(texts: Iterable[str]) -> str | None:
+    """Return the decimal mark of the first number whose commas can be read in only one way."""
+    for text in texts:
+        if "," in text and not _ONE_GROUP.fullmatch(text):
             return "." if text.count(",") > 1 or text.rfind(".") > text.rfind(",") else ","
-    if with_comma and not any("." in text for text in texts):
-        text = with_comma[0]
-        cause = (
-            f"{text} has a decimal comma or a comma for thousands: give --decimal comma or point"
-        )
-        raise fault(cause, text)
-    return "."
+    return None

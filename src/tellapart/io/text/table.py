@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
-
-import numpy as np
 
 from tellapart.graphs.labels import Labels
 from tellapart.io.columns import Columns
@@ -18,7 +16,8 @@ from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
 COMMENT = re.compile(rb"^[ \t]*[#%]+(.*?)\r?$", re.MULTILINE)
-_LOST = re.compile(r"#[A-Z/0]+[!?]|-?inf|-+")
+_LOST = re.compile(r"#[A-Z/0]+[!?]|-?inf|-+|(?i:total|sum):?")
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +47,7 @@ class Table(Columns):
     skipped: int
     kept: Array | None = None
     places: tuple[int, ...] = ()
+    _numbers: dict[int, Array] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.grid)
@@ -93,6 +93,9 @@ class Table(Columns):
         if lost and sum(map(layout.is_number, spellings)) + len(lost) == len(spellings) > len(lost):
             row = int((labels.codes == lost[0]).argmax()) // len(columns)
             raise self.error(f"expected an id, not {shown(spellings[lost[0]])}", row)
+        if rounded := next(filter(_ROUNDED.fullmatch, spellings), None):
+            row = int((labels.codes == spellings.index(rounded)).argmax()) // len(columns)
+            raise self.error(f"a spreadsheet rounded the id {rounded}: save the ids as text", row)
         return written_keys(labels.codes.reshape(cells.shape), spellings)
 
     def first(self, column: int) -> Any:
@@ -123,24 +126,16 @@ class Table(Columns):
 
     def numbers(self, column: int) -> Array:
         """Return a column that must hold numbers, with NaN for missing ones."""
-        return as_numbers(self.cells, self.grid[:, column], self.error, self.decimal)
+        if column not in self._numbers:
+            cells = self.grid[:, column]
+            self._numbers[column] = as_numbers(self.cells, cells, self.error, self.decimal)
+        return self._numbers[column]
 
     def labels(self, *columns: int) -> Labels:
         """Return the texts of some columns, row by row, with one code for each spelling."""
-        cells = self.grid[:, list(columns)].reshape(-1)
-        codes, known, done = np.empty(len(cells), np.int32), _Numbering(), 0
-        for piece in self.cells.text_pieces(cells):
-            codes[done : done + len(piece)] = np.fromiter(map(known.__getitem__, piece), np.int32)
-            done += len(piece)
-        return Labels(codes, (list(known),))
+        return self.cells.labels(self.grid[:, list(columns)].reshape(-1))
 
     def without_first_row(self) -> "Table":
         """Return the table with its first data row moved to the title."""
         title = [*self.title, self.cells.texts(self.grid[0])]
         return replace(self, grid=self.grid[1:], title=title, skipped=self.skipped + 1)
-
-
-class _Numbering(dict[Any, int]):
-    def __missing__(self, key: Any) -> int:
-        self[key] = code = len(self)
-        return code

@@ -48,6 +48,8 @@ def read_table(
         start += 1
         table = replace(table, skipped=start)
         leading = layout.count_leading_rows(rows[start:], numeric, None, recognize)
+    if options.header and start and _is_data_below_header(rows[start], len(widths) - start - 1):
+        leading = 0
     if leading is None:
         leading = int(_is_lone_header(table, rows[start], delimiter, lone_is_header))
     start += leading
@@ -58,8 +60,45 @@ def read_table(
         names = _commented_header(file, delimiter, width)
     table = replace(table, title=title, names=names, skipped=start)
     table = replace(table, grid=_grid(table, values, widths, delimiter == BLANKS))
+    if title and not leading and names is None and options.header is not False and not ragged:
+        table = _with_short_header(table, delimiter == BLANKS)
     _refuse_lost_rows(table)
+    _refuse_repeated_header(table)
     return _without_empty_columns(table)
+
+
+def _is_data_below_header(row: layout.Row, rows_below: int) -> bool:
+    """Whether a row is neither names nor counts, so the header is the one of another width."""
+    return any(map(layout.is_number, row)) and str(rows_below) not in row
+
+
+def _with_short_header(table: Table, by_blanks: bool) -> Table:
+    """Settle names above rows that have more cells. R leaves its row numbers without a name."""
+    row = table.title[-1]
+    is_quoted = table.cells.file.head.startswith(f'"{row[0]}"'.encode())
+    are_names = layout.has_header_words(row, 2) or (
+        (is_quoted or not by_blanks) and all(cell.isidentifier() for cell in row)
+    )
+    if not (are_names and 1 < len(row) < table.width):
+        return table
+    if len(row) + 1 == table.width and is_quoted and not has_text(table.grid[:, 0]):
+        return replace(table, title=table.title[:-1], names=("", *row))
+    raise table.error(
+        f"the header has {len(row)} columns and the rows have {table.width}: name every column, "
+        "put quotes around numbers with a decimal comma, or remove this line if it is a title",
+        -1,
+    )
+
+
+def _refuse_repeated_header(table: Table) -> None:
+    """Refuse the header among the rows, where joining files left it."""
+    if table.names is None or table.width < 2 or not _recurs(table.cells, table.names[-1:]):
+        return
+    last = table.labels(table.width - 1)
+    is_name = np.array([text == table.names[-1] for text in last.blocks[0]])
+    for row in np.flatnonzero(is_name[last.codes])[: layout.SAMPLED_ROWS].tolist():
+        if tuple(table.cells.texts(table.grid[row])) == table.names:
+            raise table.error("the header occurs again, as when files are joined: remove it", row)
 
 
 def _find_start(rows: Sequence[layout.Row], by_blanks: bool) -> tuple[int, int]:
