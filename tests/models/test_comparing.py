@@ -205,3 +205,8 @@ def test_help_loads_no_numba():
 def test_hash_takes_any_model(cli):
     lines = cli("hash", "csl", "--model", "2-fwl").out.splitlines()
     assert [line[:32] for line in lines] == ta.fingerprint("csl", "2-fwl").tolist()
+
+
+def test_iso_after_steps_still_gives_the_mapping():
+    found = ta.compare("prism", "prism", "iso+virtual-node")
+    assert (found.isomorphic, found.model, len(found.mapping)) == (True, "iso+virtual-node", 6)

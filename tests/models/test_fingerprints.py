@@ -1,5 +1,6 @@
 """Users store fingerprints: a change here needs a new FINGERPRINT_SCHEME."""
 
+import networkx as nx
 import pytest
 from hypothesis import given, settings
 
@@ -37,6 +38,18 @@ PINNED = {
 def test_pinned_values(model):
     assert ta.FINGERPRINT_SCHEME == 1
     assert tuple(ta.fingerprint([ta.read("decalin"), build(LABELLED)], model)) == PINNED[model]
+
+
+def test_pinned_canonical_orders():
+    """Colors settle none of these graphs, so this fails if igraph's bliss orders nodes anew."""
+    graphs = [ta.as_graphs(nx.frucht_graph()), *map(ta.read, ("shrikhande", "cfi"))]
+    assert ta.fingerprint([*graphs, ta.generators.paley(11)], "iso").tolist() == [
+        "94e5dec6cddf6a41ef9abeb06dde256d",
+        "7096eaac8e0e324b1bbf4caca2a1cf32",
+        "c971306ae8edaa5d19716ee0f0a61768",
+        "477025240081d884b463cedcf2ae6fa3",
+        "4f28b87982ccc9ab945773a9699674fe",
+    ]
 
 
 def test_pinned_node_values():

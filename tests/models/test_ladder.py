@@ -1,5 +1,7 @@
 """Every test above 1-WL against its plain restatement."""
 
+from unittest import mock
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.refinement import batches, rules, tuples
+from tellapart.refinement import batches, rules, stability, tuples
 from tests import plain
 from tests.models import naive_ladder as naive
 from tests.plain import build, partition
@@ -150,7 +152,7 @@ def test_threads_and_batches_change_nothing(name, monkeypatch):
     with ta.limits(threads=1):
         expected = ta.fingerprint(graphs, name)
     monkeypatch.setattr(batches, "_BATCH_ENTRIES", 1)
-    monkeypatch.setattr(batches, "serial_chunks", lambda count: [(0, 5), (5, count)])
+    monkeypatch.setattr(stability, "serial_chunks", lambda count: [(0, 5), (5, count)])
     monkeypatch.setattr(rules, "_WAKING_WORK", 0)
     monkeypatch.setattr(rules, "even_chunks", lambda count, cost: [(0, 1), (1, count)])
     monkeypatch.setattr(tuples, "_PRODUCT_STEPS", 1)
@@ -158,6 +160,25 @@ def test_threads_and_batches_change_nothing(name, monkeypatch):
         monkeypatch.setattr(batches, "_SHARED_WORK", shared_work)
         with ta.limits(threads=3):
             assert (ta.fingerprint(graphs, name) == expected).all()
+
+
+@pytest.mark.parametrize("name", ["spd-wl", "2-wl", "2-fwl", "3-wl"])
+@settings(max_examples=20)
+@given(drawn=plain.graph_lists(min_nodes=7), sample=st.integers(1, 30), depth=depths)
+def test_sampled_class_counts_stop_in_the_same_round(name, drawn, sample, depth):
+    graphs = build(*drawn, plain.path(7))
+    expected = ta.fingerprint(graphs, name, depth)
+    with mock.patch.multiple(stability, _SAMPLE=sample, _SAMPLED_ITEMS=range(10**6)):
+        assert (ta.fingerprint(graphs, name, depth) == expected).all()
+
+
+@pytest.mark.parametrize("direction", ["both", "incoming"])
+def test_ego_nets_around_a_hub(direction):
+    spokes = [(u, 150, 1 + u % 2) for u in range(300)] + [(150, u, 1) for u in range(0, 300, 3)]
+    rim = [(u, u + 1, 1) for u in range(0, 299, 7)]
+    drawn = [plain.path(3), plain.Plain((1,) * 300, (*spokes, *spokes[::5], *rim, (150, 0, 2)))]
+    found = ta.refine(build(*drawn), "ego-wl:1", direction=direction).node_colors
+    assert partition(found) == naive.run(drawn, "ego-wl:1", None, direction)[0]
 
 
 def test_matrix_products_in_strips(monkeypatch):

@@ -4,6 +4,7 @@ import pickle
 import tracemalloc
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import tellapart as ta
@@ -120,6 +121,27 @@ def test_a_subgraph_test_runs_again_to_keep_its_error_bound(monkeypatch):
     twice = ta.refine("csl", "marked-wl")
     assert twice.error_bound == once.error_bound**2
     assert (twice.node_colors == once.node_colors).all()
+
+
+@pytest.mark.parametrize("name", ["marked-wl", "deleted-wl", "2-wl"])
+def test_estimates_count_the_rounds_of_a_long_tail(name):
+    thin = ta.as_graphs(nx.lollipop_graph(30, 570))
+    mixed = nx.gnm_random_graph(600, thin.num_edges, seed=0)
+    estimate = ta.Model(name).estimate
+    assert estimate(thin).operations > 20 * estimate(mixed).operations
+    assert estimate(thin) == estimate(ta.generators.shuffle(thin))
+    assert estimate(thin, 2).operations < 2 * estimate(mixed, 2).operations
+
+
+def test_ego_nets_of_a_star_are_linear():
+    star = ta.as_graphs(np.stack([np.zeros(200_000, int), np.arange(1, 200_001)], axis=1))
+    with ta.limits(work=1e9):
+        assert ta.refine(star, "ego-wl:1").node_colors.max() == 1
+
+
+def test_the_cheaper_model_asks_no_larger_change():
+    with pytest.raises(ta.LimitError, match=r"such as wl\+walks:8"), ta.limits(memory=1e9):
+        ta.refine("prism", "wl+walks:999999999")
 
 
 def test_colors_do_not_depend_on_the_seed():

@@ -219,3 +219,9 @@ def test_a_test_of_the_users():
 def test_bad_results_of_users_functions(model, message):
     with pytest.raises(ta.InputError, match=message):
         ta.refine("prism", model)
+
+
+def test_pair_resistance_in_chunks(monkeypatch):
+    expected = ta.fingerprint(["decalin", "petersen"], "wl+pair-resistance")
+    monkeypatch.setattr("tellapart.models.steps.even_chunks", lambda n, cost: [(0, 7), (7, n)])
+    assert (ta.fingerprint(["decalin", "petersen"], "wl+pair-resistance") == expected).all()

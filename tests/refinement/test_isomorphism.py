@@ -15,6 +15,7 @@ from tellapart.refinement.isomorphism import (
     node_orbits,
     pair_orbits,
 )
+from tellapart.refinement.multisets import combine
 from tests import plain
 from tests.plain import Plain, build, partition
 from tests.refinement import naive_wl
@@ -92,3 +93,8 @@ def test_indistinguishable_is_not_isomorphic():
 
 def test_brec_has_two_repeated_graphs(data):
     assert isomorphism_classes(ta.read(data / "brec/brec.g6")).max() + 1 == 798
+
+
+def test_combine_keeps_hashes_exact_beside_signed_columns():
+    hashes = np.array([[2**63, 5], [2**63 + 1, 5], [2**63, 5], [2**63, 5]], np.uint64)
+    assert partition(combine(hashes, np.array([-1, -1, -1, 2]))) == [0, 1, 0, 2]

@@ -87,7 +87,7 @@ def compare_pairs(
     if len(graphs) % 2:
         raise InputError(f"pairs need an even number of graphs, not {len(graphs):,}")
     results = _compare(graphs, first, request)
-    if model is not None and first != Model(Isomorphism()):
+    if model is not None and not isinstance(first.test, Isomorphism):
         return results
     undecided = [index for index, result in enumerate(results) if not result.distinguished]
     with Progress("Comparing pairs", len(undecided)) as progress:
@@ -117,7 +117,7 @@ def _compare(graphs: GraphSet, model: Model, request: Request) -> list[Compariso
 
 
 def _with_mapping(found: Comparison) -> Comparison:
-    return replace(found, model="iso", mapping=isomorphism(*found.graphs))
+    return replace(found, mapping=isomorphism(*found.graphs))
 
 
 def _search(plain: Comparison, request: Request) -> Comparison:
@@ -130,7 +130,7 @@ def _search(plain: Comparison, request: Request) -> Comparison:
     try:
         with at_most(climbing.RUNG_WORK):
             if not different and (mapped := _with_mapping(plain)).isomorphic:
-                return mapped
+                return replace(mapped, model="iso")
         different = True
     except LimitError as error:
         attempts.append(Attempt("iso", reason_for(error)))

@@ -20,7 +20,8 @@ from tellapart.models.parts import LINEAR, Change, Colors, CostClass, Step, with
 from tellapart.models.steps import labelling_cost
 from tellapart.refinement.distances import Distances
 from tellapart.refinement.engine import refine_graphs
-from tellapart.refinement.hashing import Request, classes_of
+from tellapart.refinement.hashing import Request
+from tellapart.refinement.multisets import combine
 from tellapart.runtime.arrays import Array, Floats, Integers, Words
 from tellapart.runtime.errors import InputError
 
@@ -202,5 +203,5 @@ class NodeTest(_Named, PairedTest):
     def colors(self, graphs: GraphSet, request: Request) -> Colors:
         history = refine_graphs(graphs, request.depth, request.direction)
         labels = self._labels(self.function(graphs), graphs.num_nodes, "nodes")
-        colors = classes_of(history.colors, labels.codes)
+        colors = combine(history.colors, labels.codes)
         return node_based(graphs, colors, history.depth, history.stable)

@@ -16,20 +16,17 @@ from tellapart.models.steps import KEY_ERROR, RESIDUE_SLOWDOWN
 from tellapart.refinement import auxiliary
 from tellapart.refinement.batches import hash_colors
 from tellapart.refinement.distances import Distances
-from tellapart.refinement.hashing import (
-    Request,
-    classes_of,
-    first_difference,
-    node_types,
-    settled_depth,
-)
+from tellapart.refinement.engine import stable_depths
+from tellapart.refinement.hashing import Request, settled_depth
+from tellapart.refinement.multisets import combine
 from tellapart.refinement.rules import Rule
+from tellapart.refinement.separations import first_difference, node_types
 from tellapart.refinement.tuples import Folklore, FolklorePairs, Oblivious
 from tellapart.runtime.arrays import Array, Indices, Words
 
 _BATCH_BYTES = 2**24
-_SIZE_OPERATIONS = 3e5
-"""The overhead for each size of graph in the set."""
+_SIZE_OPERATIONS, _NODE_OPERATIONS = 3e5, 150.0
+"""The overhead for each size of graph in the set, and for each node."""
 
 
 class DenseTest(Test):
@@ -45,25 +42,33 @@ class DenseTest(Test):
         """Estimate the work before the first round, beyond that of one round."""
         return 0.0
 
+    def rounds(self, graphs: GraphSet) -> Array:
+        """Guess the rounds that each graph takes until stable."""
+        # Tuples double the distance that they see in each round, and GD-WL needs no more.
+        rounds: Array = 2 + np.log2(graphs.sizes + 1.0) / 2
+        return rounds
+
     def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
         rule = self.rule(graphs, None)
-        counts = np.bincount(graphs.sizes, minlength=1)
-        sizes = np.flatnonzero(counts).astype(np.float64)
-        # Tuples double the distance that they see in each round, and GD-WL needs no more.
-        rounds = np.minimum(2 + np.log2(sizes + 1) / 2, np.inf if depth is None else depth)
+        sizes, distinct = (
+            graphs.sizes.astype(np.float64),
+            np.count_nonzero(np.bincount(graphs.sizes)),
+        )
+        rounds = np.minimum(self.rounds(graphs), np.inf if depth is None else depth)
         with np.errstate(over="ignore"):
-            operations = counts[counts > 0] @ ((rounds + 1) * rule.round_work(sizes))
+            operations = (rounds + 1) @ rule.round_work(sizes)
             memory = rule.memory(sizes.max(initial=0))
+        overhead = _SIZE_OPERATIONS * distinct + _NODE_OPERATIONS * graphs.num_nodes
         return Cost(
-            float(operations) + _SIZE_OPERATIONS * len(sizes) + self.setup_operations(graphs),
+            float(operations + overhead) + self.setup_operations(graphs),
             float(memory) + _BATCH_BYTES + 120.0 * graphs.num_nodes,
         )
 
     def colors(self, graphs: GraphSet, request: Request) -> Colors:
         hashes = hash_colors(graphs, self.rule(graphs, request.seed), request)
         return Colors(
-            partial(classes_of, hashes.nodes),
-            partial(classes_of, hashes.graphs),
+            partial(combine, hashes.nodes),
+            partial(combine, hashes.graphs),
             partial(self._pair_colors, graphs, request),
             settled_depth(hashes.rounds, hashes.before, hashes.after),
             bool(hashes.rounds.max(initial=-1) != request.depth),
@@ -74,7 +79,7 @@ class DenseTest(Test):
         order, found = pairs[:, 0].argsort(), np.empty((len(pairs), 2), np.uint64)
         rule = self.rule(graphs, request.seed)
         found[order] = hash_colors(graphs, rule, request, pairs=pairs[order]).pairs
-        return classes_of(found)
+        return combine(found)
 
     def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
         return hash_colors(graphs, self.rule(graphs, None), request).graphs
@@ -108,6 +113,11 @@ class TupleWL(DenseTest):
         if not self.folklore:
             return Oblivious(self.order)
         return FolklorePairs() if self.order == 2 else Folklore(self.order)
+
+    def rounds(self, graphs: GraphSet) -> Array:
+        if self.folklore or self.order > 2:
+            return super().rounds(graphs)
+        return 3.0 + graphs.derived(stable_depths)  # Like 1-WL, 2-WL goes one hop a round.
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return auxiliary.tuple_graph(graphs, self.order, self.folklore)

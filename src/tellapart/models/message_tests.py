@@ -13,6 +13,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.models.parts import Change, Colors, Separations, Test
 from tellapart.refinement import auxiliary
 from tellapart.refinement.canonical import canonical_fingerprints
+from tellapart.refinement.chances import ERROR_BUDGET
 from tellapart.refinement.engine import graph_colors, refine_graphs
 from tellapart.refinement.fingerprints import (
     graph_fingerprints,
@@ -20,16 +21,10 @@ from tellapart.refinement.fingerprints import (
     pooled,
     stable_hashes,
 )
-from tellapart.refinement.hashing import (
-    ERROR_BUDGET,
-    Request,
-    Separation,
-    classes_of,
-    first_difference,
-    hashed,
-    settled_depth,
-)
+from tellapart.refinement.hashing import Request, hashed, settled_depth
 from tellapart.refinement.isomorphism import isomorphism_classes, node_orbits, pair_orbits
+from tellapart.refinement.multisets import combine
+from tellapart.refinement.separations import Separation, first_difference
 from tellapart.refinement.subgraph_kernels import DELETED, MARKED
 from tellapart.refinement.subgraphs import Subgraphs, subgraph_cost
 from tellapart.runtime.arrays import Array, Bools, Indices, Words, offsets_of, positions_of
@@ -51,7 +46,7 @@ def node_based(graphs: GraphSet, colors: Indices, depth: int, stable: bool) -> C
 
 
 def _ends(colors: Indices, pairs: Array) -> Indices:
-    return classes_of(colors[pairs])
+    return combine(colors[pairs])
 
 
 @dataclass(frozen=True, repr=False)
@@ -134,7 +129,7 @@ class SubgraphWL(PairedTest):
         while True:
             subgraphs = Subgraphs(graphs, self.radius, requests[-1])
             roots = subgraphs.of_roots()
-            colors, error = classes_of(colors, roots.after), error * subgraphs.error(roots)
+            colors, error = combine(colors, roots.after), error * subgraphs.error(roots)
             if error <= ERROR_BUDGET or len(requests) == _MOST_RUNS:
                 break
             # Billions of colors need a second run: classes stay merged only if both runs err.
@@ -149,7 +144,7 @@ class SubgraphWL(PairedTest):
         self, graphs: GraphSet, requests: list[Request], colors: Indices, pairs: Array
     ) -> Indices:
         inner = (Subgraphs(graphs, self.radius, request).of_pairs(pairs) for request in requests)
-        return classes_of(colors[pairs], *inner)
+        return combine(colors[pairs], *inner)
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return auxiliary.subgraph_union(graphs, self.radius)

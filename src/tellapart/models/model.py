@@ -89,8 +89,8 @@ class Model:
     def estimate(self, graphs: Any, depth: int | None = None) -> Cost:
         """Estimate ``operations``, each about a nanosecond on one core, and ``memory`` in bytes.
 
-        Nothing is run, and the result depends only on the graphs. Every part is estimated on the
-        graphs as given, and the number of rounds until stable is a guess.
+        Nothing dearer than 1-WL is run, and the result depends only on the graphs. Every part is
+        estimated on the graphs as given, and the number of rounds until stable is a guess.
         """
         graphs = as_graphs(graphs)
         costs = [step.estimate(graphs) for step in self.steps]
@@ -143,7 +143,7 @@ def preprocess(
     if not _fits(cost := Cost(cost.operations, together * cost.memory)):
         largest = f"{graphs.sizes.max(initial=0):,} nodes"
         what = f"{len(graphs):,} graphs of up to {largest}" if len(graphs) > 1 else largest
-        cheaper = _cheaper_model(graphs, cost, request.depth)
+        cheaper = _cheaper_model(model, graphs, cost, request.depth)
         cost.require(f"{model} on {what}", f"try a cheaper model, such as {cheaper}")
     error = 0.0
     for step in model.steps:
@@ -164,12 +164,12 @@ def _fits(cost: Cost) -> bool:
     return cost.operations <= work_limit() and cost.memory <= memory_limit()
 
 
-def _cheaper_model(graphs: GraphSet, cost: Cost, depth: int | None) -> str:
-    for name in _FALLBACKS:
-        with suppress(TellapartError):
-            other = _parse(name).estimate(graphs, depth)
-            if other.operations < cost.operations and _fits(
-                Cost(other.operations, 2 * other.memory)
-            ):
-                return name
+def _cheaper_model(model: Model, graphs: GraphSet, cost: Cost, depth: int | None) -> str:
+    """Name the strongest usual model that fits, and that asks no larger change of the user."""
+    for other in map(_parse, _FALLBACKS):
+        if other.change <= model.change:
+            with suppress(TellapartError):
+                operations, memory = other.estimate(graphs, depth)
+                if operations < cost.operations and _fits(Cost(operations, 2 * memory)):
+                    return str(other)
     return "wl"

@@ -83,14 +83,20 @@ class Neighborhoods:
         firsts = np.concatenate([owners_of(self.offsets), self.firsts[once]])
         return np.stack([firsts, np.concatenate([self.neighbors, self.seconds[once]])], axis=1)
 
-    def spread(self, distances: Array) -> Array:
+    def spread(self, distances: Array, rows: slice = slice(None)) -> Array:
         """Turn rows for `pairs` into rows of d(s, t), d(s, u) and d(u, t), with d(s, s) = 0."""
-        between = np.zeros((len(self.first_links), distances.shape[1]), distances.dtype)
-        once = np.flatnonzero(self.first_links < self.second_links)
-        degrees = np.diff(self.offsets)[self.centers[once]]
-        mirrored = once + (self.second_links[once] - self.first_links[once]) * (degrees - 1)
-        between[once] = between[mirrored] = distances[len(self.neighbors) :]
-        return np.hstack([between, distances[self.first_links], distances[self.second_links]])
+        firsts, seconds = self.first_links[rows], self.second_links[rows]
+        lower, gaps = np.minimum(firsts, seconds), np.abs(firsts - seconds)
+        between = distances[self._pairs_before[lower] + gaps - 1]
+        between[gaps == 0] = 0
+        return np.hstack([between, distances[firsts], distances[seconds]])
+
+    @cached_property
+    def _pairs_before(self) -> Indices:
+        """For each neighbor s of each u, how many of `pairs` come before its first (s, t)."""
+        links = len(self.neighbors)
+        later = self.offsets[1:][owners_of(self.offsets)] - np.arange(1, links + 1)
+        return links + offsets_of(later)
 
     def on_arcs(self, graphs: GraphSet, distances: Array) -> Array:
         """Turn rows for `pairs` into rows for the arcs, with 0 on loops."""

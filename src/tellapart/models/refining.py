@@ -9,7 +9,8 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.models.model import Model, make_request, own_nodes, preprocess
 from tellapart.models.parts import Colors
-from tellapart.refinement.hashing import certainty, classes_of
+from tellapart.refinement.chances import certainty
+from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError, require_count
@@ -55,7 +56,7 @@ class Coloring:
         colors = self._colors.nodes()
         if len(colors) == self._graphs.num_nodes:
             return colors
-        return classes_of(colors[own_nodes(self._graphs, self._built)])
+        return combine(colors[own_nodes(self._graphs, self._built)])
 
     @cached_property
     def graph_colors(self) -> Indices:
@@ -74,7 +75,7 @@ class Coloring:
         if self._graphs.directed:
             return self._colors.pairs(pairs)
         both = self._colors.pairs(np.concatenate([pairs, pairs[:, ::-1]]))
-        return classes_of(np.sort(both.reshape(2, -1), axis=0).T)
+        return combine(np.sort(both.reshape(2, -1), axis=0).T)
 
 
 def refine(

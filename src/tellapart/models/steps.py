@@ -17,6 +17,7 @@ from tellapart.models.parts import HARD, LINEAR, Change, CostClass, Step, digest
 from tellapart.refinement.fingerprints import pooled
 from tellapart.refinement.hashing import hashed
 from tellapart.runtime.arrays import Array, Floats, Integers, offsets_of
+from tellapart.runtime.threads import even_chunks
 
 KEY_ERROR = 2.0**-ERROR_BITS
 RESIDUE_SLOWDOWN = 4
@@ -48,6 +49,7 @@ class Walks(Step):
     def estimate(self, graphs: GraphSet) -> Cost:
         cost = features.walk_cost(graphs, self.length, self.operator)
         slowdown = RESIDUE_SLOWDOWN if self.error(graphs) else 1
+        slowdown *= 1 if self.operator == "adjacency" else 2  # Probabilities need more primes.
         return labelling_cost(cost, graphs.num_nodes, self.length + 1, slowdown)
 
     def keys(self, graphs: GraphSet, seed: int | None = 0) -> Integers:
@@ -139,8 +141,11 @@ class PairResistance(Step):
     def apply(self, graphs: GraphSet, seed: int | None = 0) -> GraphSet:
         rows = Neighborhoods.of(graphs)
         keys = features.resistance_keys(graphs, rows.pairs(), seed=seed)
-        salt = np.full((len(rows.centers), 2), (seed or 0) % 2**64, np.uint64)
-        hashes = hashed(salt, *rows.spread(keys).T, rows.adjacent)
+        hashes = np.empty((len(rows.centers), 2), np.uint64)
+        for start, stop in even_chunks(len(hashes), 64):  # Ctrl-C can come between the chunks.
+            span = slice(start, stop)
+            hashes[span] = (seed or 0) % 2**64
+            hashes[span] = hashed(hashes[span], *rows.spread(keys, span).T, rows.adjacent[span])
         degrees = np.diff(rows.offsets)
         hashes = pooled(pooled(hashes, offsets_of(degrees.repeat(degrees))), rows.offsets)
         on_arcs = Labels.of(rows.on_arcs(graphs, keys))

@@ -43,11 +43,13 @@ def pair_types(
     seeds: Words,
     firsts: Indices,
     types: Words,
+    start: int,
+    stop: int,
 ) -> None:
-    """Fill zeros of shape (2, graphs, n, n) with each pair's relation, and each node's label."""
+    """Fill rows of zeros of shape (2, graphs, n, n) with each pair's relation and node's label."""
     for graph in range(len(firsts)):
         first = firsts[graph]
-        for node in range(types.shape[2]):
+        for node in range(start, stop):
             for lane in range(2):
                 row = types[lane, graph, node]
                 for k in range(indptr[first + node], indptr[first + node + 1]):

@@ -10,24 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement import batch_kernels as kernels
-from tellapart.refinement.hashing import (
-    ERROR_BUDGET,
-    Request,
-    Separation,
-    classes_of,
-    first_difference,
-    hashed,
-    merge_chance,
-    starting_hashes,
-    union_bound,
-)
+from tellapart.refinement.chances import ERROR_BUDGET, merge_chance, union_bound
+from tellapart.refinement.hashing import Request, hashed, starting_hashes
+from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import relations_of
 from tellapart.refinement.rules import Batch, Rounds, Rule
+from tellapart.refinement.separations import Separation, first_difference
+from tellapart.refinement.stability import Stability
 from tellapart.runtime.arrays import Array, Integers, Words
 from tellapart.runtime.limits import require_indexable
 from tellapart.runtime.progress import Progress
-from tellapart.runtime.threads import Workers, serial_chunks
+from tellapart.runtime.threads import Workers
 
 _BATCH_ENTRIES = 2**15
 _SHARED_WORK = 2**23
@@ -134,7 +127,11 @@ class _Run:
         graphs, total = replace(self.graphs, targets=None, splits=()), sum(p.work for p in plans)
         most = _SHARED_WORK if len(plans) > 1 else 0
         small = [plan for plan in plans if plan.work <= most]
-        with Progress("Refining colors", total) as progress, Workers() as workers:
+        with (
+            self.rule.running(),
+            Progress("Refining colors", total) as progress,
+            Workers() as workers,
+        ):
 
             def settle(plan: _Plan, threads: Workers | None) -> None:
                 inputs = graphs, self.relations, *self.starts
@@ -172,14 +169,12 @@ class _Run:
         # After `order` more rounds each item has seen its whole graph. Nearer to the depth than
         # that, items of different graphs may still be alike, and must run equally many rounds.
         last_count = np.inf if depth is None else depth - self.rule.order
-        counts, rounds = np.zeros(len(members), np.int64), 0
+        stability, rounds = Stability(len(members)), 0
         before = sums = state.colors.sum(axis=2).T
         while True:
             stable = np.zeros(len(members), np.bool_)
             if max(rounds, 1) <= last_count:
-                previous = counts.copy()
-                _count_classes(state.colors, counts)
-                stable = counts <= previous
+                stable = stability.reached(state.colors)
             done = stable | (rounds == depth)
             if self.lockstep:
                 differ = (sums[::2] != sums[1::2]).any(axis=1)
@@ -196,7 +191,8 @@ class _Run:
                     batch.progress.advance(work)
                     return
                 state.keep(~done)
-                members, counts, sums = members[~done], counts[~done], sums[~done]
+                stability.keep(~done)
+                members, sums = members[~done], sums[~done]
             state.step()
             batch.progress.advance(work / 4)  # Nobody knows how many rounds are left.
             work -= work / 4
@@ -214,17 +210,7 @@ class _Run:
                 )
 
     def _separation(self, colors: Words, size: int, depth: int) -> Separation:
-        found = first_difference(classes_of(colors.reshape(2, -1).T), colors.shape[2], depth)
+        found = first_difference(combine(colors.reshape(2, -1).T), colors.shape[2], depth)
         assert found is not None
         nodes = np.unravel_index(found.nodes[0], (size,) * self.rule.order)
         return found._replace(nodes=tuple(map(int, nodes)))
-
-
-def _count_classes(colors: Words, counts: Integers) -> None:
-    items = colors.shape[2]
-    if len(chunks := serial_chunks(items)) == 1:
-        kernels.count_classes(colors, np.empty(4 * items + 16, np.int32), counts)
-        return
-    for graph in np.flatnonzero(counts < items):  # In steps that Ctrl-C can come between.
-        table = np.zeros(1 << (2 * items).bit_length(), np.int32)
-        counts[graph] = sum(kernels.count_new(*colors[:, graph], table, *c) for c in chunks)

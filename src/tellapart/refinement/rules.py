@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,7 +39,8 @@ class Batch:
         types = np.zeros((2, len(self.members), self.size, self.size), np.uint64)
         structure = self.relations.indptr, self.relations.indices, self.relations.codes
         firsts = self.graphs.node_offsets[self.members]
-        kernels.pair_types(*structure, self.keys, self.seeds, firsts, types)
+        fill = partial(kernels.pair_types, *structure, self.keys, self.seeds, firsts, types)
+        self.spread(fill, self.size, types.size / self.size)
         return types
 
     def spread(self, function: Callable[[int, int], Any], count: int, cost: float) -> None:
@@ -89,6 +92,10 @@ class Rule(ABC):
     @abstractmethod
     def start(self, batch: Batch) -> Rounds:
         """Return the colors at depth 0."""
+
+    def running(self) -> AbstractContextManager[None]:
+        """Return the context that the rounds need."""
+        return nullcontext()
 
     @abstractmethod
     def chance(self, size: int) -> float:

@@ -15,6 +15,8 @@ from tellapart.runtime.jit import helper, kernel
 
 MARKED, DELETED = -1, -2
 """What stands in place of an ego net's radius."""
+_HUB_RATIO = 64
+"""A list this many times longer than the subgraph is searched for its members, not read."""
 
 
 class Structure(NamedTuple):
@@ -75,13 +77,30 @@ def _induce(whole: Structure, first: int, size: int, scratch: Scratch, part: Str
     filled = np.uint32(0)
     for place in range(size):
         node = np.uint32(scratch.nodes[place])
-        for k in range(np.uint32(whole.indptr[node]), np.uint32(whole.indptr[node + 1])):
-            other = scratch.places[np.uint32(whole.indices[k] - first)]
-            part.indices[filled] = other - 1
-            if len(whole.codes):
-                part.codes[filled] = whole.codes[k]
-            filled = np.uint32(filled + (other > 0))
+        start, stop = np.uint32(whole.indptr[node]), np.uint32(whole.indptr[node + 1])
+        # A hub lies in the ego net of each of its neighbors: reading its whole list is quadratic.
+        searched = stop - start > _HUB_RATIO * size
+        for member in range(size if searched else 1):
+            low, high = start, stop
+            if searched:
+                low = _first_above(whole.indices, start, stop, scratch.nodes[member] - 1)
+                high = _first_above(whole.indices, low, stop, np.int64(scratch.nodes[member]))
+            for k in range(low, high):
+                other = scratch.places[np.uint32(whole.indices[k] - first)]
+                part.indices[filled] = other - 1
+                if len(whole.codes):
+                    part.codes[filled] = whole.codes[k]
+                filled = np.uint32(filled + (other > 0))
         part.indptr[place + 1] = filled
+
+
+@helper
+def _first_above(values: Indices, start: np.uint32, stop: np.uint32, bound: int) -> np.uint32:
+    """Search a sorted range of values."""
+    while start < stop:
+        middle = np.uint32((start + stop) >> 1)
+        start, stop = (start, middle) if values[middle] > bound else (np.uint32(middle + 1), stop)
+    return start
 
 
 @helper

@@ -5,14 +5,9 @@ import numpy as np
 from tellapart.features.costs import Cost, PerThread, chunks_by_cost
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import subgraph_kernels as kernels
-from tellapart.refinement.hashing import (
-    Request,
-    hashed,
-    merge_chance,
-    starting_hashes,
-    sum_chance,
-    union_bound,
-)
+from tellapart.refinement.chances import merge_chance, sum_chance, union_bound
+from tellapart.refinement.engine import stable_depths
+from tellapart.refinement.hashing import Request, hashed, starting_hashes
 from tellapart.refinement.relations import relations_of
 from tellapart.refinement.subgraph_kernels import Results, Scratch, Structure
 from tellapart.runtime.arrays import Array, Floats, Indices, Words, frozen
@@ -103,6 +98,11 @@ def subgraph_work(graphs: GraphSet, radius: int, depth: int | None) -> Floats:
         growth = radius * np.maximum(branching, 1) ** min(max(radius - 1, 0), 30)
         nodes = np.minimum(sizes, 1 + growth * arcs / np.maximum(sizes, 1))
         arcs, rounds = np.minimum(arcs, nodes * (branching + 1)), np.minimum(rounds, 3.0 + radius)
+        if radius == 1:
+            arcs = graphs.derived(_arcs_among_neighbors) / np.maximum(sizes, 1)
+    elif depth is None or depth > rounds.min(initial=np.inf):
+        # Degrees hide a long tail. A mark crosses the graph, while 1-WL meets in the middle.
+        rounds = np.maximum(rounds, np.minimum(2 * graphs.derived(stable_depths), sizes / 2))
     rounds = np.minimum(rounds, np.inf if depth is None else depth)
     work: Floats = sizes * (rounds + 1) * (20 + 6 * nodes + 0.6 * arcs)
     return work
@@ -114,6 +114,13 @@ def _branching(graphs: GraphSet) -> Floats:
     squares = np.bincount(graphs.graph_of_node, degrees * degrees, len(graphs))
     branching: Floats = squares / np.maximum(np.diff(graphs.arc_offsets), 1) - 1
     return branching
+
+
+def _arcs_among_neighbors(graphs: GraphSet) -> Floats:
+    """Bound, for each graph, the arcs in all its ego nets of radius 1."""
+    degrees, tails = np.diff(graphs.arcs.indptr), graphs.arcs.tails()
+    shared = np.minimum(degrees[tails], degrees[graphs.arcs.indices])
+    return np.bincount(graphs.graph_of_node[tails], shared + 1.0, len(graphs)).astype(np.float64)
 
 
 def _results(count: int) -> Results:

@@ -1,18 +1,16 @@
 """k-WL and k-FWL: the rounds that color every tuple of k nodes."""
 
 import math
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from tellapart.refinement import batch_kernels as kernels
-from tellapart.refinement.hashing import sum_chance
+from tellapart.refinement import blas
+from tellapart.refinement.chances import sum_chance
 from tellapart.refinement.rules import Batch, Rounds, Rule
 from tellapart.runtime.arrays import Array, Floats, Words
 
@@ -70,6 +68,9 @@ class FolklorePairs(Rule):
     def start(self, batch: Batch) -> Rounds:
         return _MatrixProducts(batch, 2)
 
+    def running(self) -> AbstractContextManager[None]:
+        return blas.on_one_thread()
+
     def chance(self, size: int) -> float:
         # A nonzero form of degree 2 vanishes with at most twice the chance of any one value.
         return 2 * math.ceil(2**31 / _largest_entry(size)) / 2**32
@@ -87,13 +88,20 @@ class _Tuples(Rounds):
         types, count, size = batch.pair_types(), len(batch.members), batch.size
         parts = []
         for place, (i, j) in enumerate(combinations_with_replacement(range(order), 2)):
-            part = types if i < j else types.diagonal(axis1=2, axis2=3)
-            batch.absorb(part := part.copy(), np.full_like(part, place))
+            part = self._tagged(types if i < j else types.diagonal(axis1=2, axis2=3).copy(), place)
             parts.append(
                 part.reshape(2, count, *(size if k in (i, j) else 1 for k in range(order)))
             )
         self.colors = self._added(parts).reshape(2, count, -1)
         batch.absorb(self.colors, self.colors[:0])
+
+    def _tagged(self, hashes: Words, place: int) -> Words:
+        """Return the hashes with a place absorbed into both lanes."""
+        tagged = np.empty_like(hashes)
+        words = tagged.reshape(-1)
+        self.batch.spread(lambda start, stop: words[start:stop].fill(place), len(words), 1)
+        self.batch.absorb(tagged, hashes)  # Absorbing adds, so the two may swap roles.
+        return tagged
 
     def _added(self, parts: list[Words]) -> Words:
         """Add up arrays that each lack some of the tuples' axes."""
@@ -130,8 +138,7 @@ class _LineSums(_Tuples):
             colors[block].sum(axis=axis, keepdims=True, out=lines[block])
 
         self.batch.spread(add, size, colors.size / size / 2)
-        self.batch.absorb(lines, np.full_like(lines, place))
-        return lines
+        return self._tagged(lines, place)
 
 
 class _TupleProducts(_Tuples):
@@ -176,42 +183,10 @@ class _MatrixProducts(_Tuples):
                 np.matmul(left[matrix, rows], right[matrix], out=products[matrix, rows])
 
         batch.spread(fill, colors.shape[1], batch.words / 2)
-        with _BLAS.on_one_thread():
-            batch.spread(multiply, len(left) * strips, size**3 / strips / 32)
+        batch.spread(multiply, len(left) * strips, size**3 / strips / 32)
         batch.absorb(self.colors, space[2])
 
 
 def _largest_entry(size: int) -> int:
     """Return the bound on entries that keeps every partial sum of a product exact."""
     return math.isqrt(2**53 // size)
-
-
-class _Blas:
-    """Keeps BLAS off its own threads, which ignore our limit and stall if a core is busy."""
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
-
-    @contextmanager
-    def on_one_thread(self) -> Iterator[None]:
-        with self._lock:  # The setting is the whole process's: the last to leave restores it.
-            if not self._users:
-                self._limit.enter_context(_controller().limit(limits=1))
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.close()
-
-
-@cache
-def _controller() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
-_BLAS = _Blas()
