@@ -33,6 +33,7 @@ def run():
         folder = Path(name)
         yield from graph6(folder)
         yield from edge_lists(folder)
+        yield from texts(folder)
         yield from tu_folders(folder)
         yield from refusals(folder)
     yield from smiles()
@@ -87,6 +88,19 @@ def edge_lists(folder):
         yield memory(name, file)
 
 
+def texts(folder):
+    random, path = np.random.default_rng(0), folder / "texts.txt"
+    rows = list(zip(*random.integers(0, 20_000, (2, 10**5)), random.random(10**5), strict=True))
+    for name, line, kinds in (
+        ("10^5 edges between names", "n{} n{}\n", {}),
+        ("10^5 weighted edges", "{} {} {:.6f}\n", {"nodetype": int, "data": [("weight", float)]}),
+    ):
+        path.write_text("".join(line.format(*row) for row in rows))
+        peer, theirs = time_once(lambda kinds=kinds: nx.read_edgelist(path, **kinds))
+        assert ta.read(path).num_nodes == len(theirs)
+        yield Row(f"Read {name}", best_time(lambda: ta.read(path), 0.3), "networkx", peer, faster=5)
+
+
 def tu_folders(folder):
     from torch_geometric.io import read_tu_data
 
@@ -97,6 +111,7 @@ def tu_folders(folder):
         ours = best_time(lambda path=path: ta.read(path), 0.3)
         yield Row(f"Read TU {name}", ours, "PyG read_tu_data", peer, faster=3)
         yield memory(f"TU {name}", path)
+    yield memory("TU IMDB-BINARY, which lists every arc twice", data("tu/IMDB-BINARY"))
 
 
 def refusals(folder):

@@ -26,6 +26,7 @@ NUMBERED = "".join(f"{row},{row % 3 + 20},{(row + 1) % 4 + 20}\n" for row in ran
         ("5 6 1217567877\n6 7 12\n", {}, [(5, 6, 1217567877), (6, 7, 12)]),
         ("5 6 1217567877\n", {"weight": 3}, [(5, 6, 1217567877)]),
         ("weight,a,b\n0.5,5,6\n2,6,7\n", {}, [(5, 6, 0.5), (6, 7, 2)]),
+        ("v,w,cost\n5,6,2\n", {}, [(5, 6, 2)]),
         ("start_time,end_time,a,b\n1,2,5,6\n3,4,6,7\n", {}, PATH),
         ("src_type,src_id,dst_type,dst_id\nu,5,u,6\nu,6,u,7\n", {"features": "none"}, PATH),
         ('"from" "to"\n"1" 5 6\n"2" 6 7\n', {}, PATH),
@@ -48,6 +49,7 @@ def test_edge_lists(write, text, options, rows):
         ("a,b,weight\n1,2,0,5\n2,3,1,5\n", "line 1: the header has 3 columns and the rows have 4"),
         ("1 2\n2 3\nTotal 2\n", "line 3: expected an id"),
         ("1,2\n1.23457E+11,6\n", "line 2: a spreadsheet rounded"),
+        ("target,weight\na,0.5\nb,2\n", "two ids"),
         ("(1, 2)\n(2, 3)\n", "not brackets"),
         ('{"nodes":[{"id":1},{"id":2}],"links":[]}', "JSON"),
         ("0: 1 2\n1: 0 2\n2: 0 1\n", "neighbors"),
@@ -122,10 +124,30 @@ def test_targets(write, path):
     assert (naive.targets(tasks, 0), naive.targets(tasks, 1)) == ([4, 3, 2, 1], [0, 1, 0, 1])
     last = ta.read(path, targets=write("a,4\nb,3\nc,2\nd,1\n"), target_columns=1)
     assert naive.targets(last) == list("dcba")
+    chosen = ta.read(path, targets=write("id,valid\n1,0\n2,1\n"), target_columns="valid")
+    assert (naive.targets(chosen), chosen.splits) == ([0, 1, None, None], ())
     truths = ta.read(path, targets=write("1,TRUE\n2,false\n3,True\n4,False\n"))
     assert naive.targets(truths) == ["True", "False"] * 2
     with pytest.raises(ta.InputError, match="row 40: expected a number"):
         ta.annotate(nx.path_graph(41), targets=[*range(40), ">100"])
+
+
+def test_a_total_is_no_node(write):
+    rows = "node,y\na,1\nb,2\nc,3\nTotal,6\n"
+    with pytest.raises(ta.InputError, match=r"line 5: .* no node 'Total'"):
+        ta.read(write("a b\nb c\n", "edges.txt"), targets=write(rows))
+
+
+def test_the_edges_of_networkx():
+    grid = ta.as_graphs(list(nx.grid_2d_graph(2, 2).edges), directed=False)
+    assert (len(grid), grid.num_nodes, grid.num_edges) == (1, 4, 4)
+    assert naive.arcs(ta.as_graphs(nx.MultiDiGraph([(0, 1), (0, 1)]).edges)) == [(0, 1, 1)] * 2
+
+
+def test_an_estimator_with_attributes_takes_a_converted_set():
+    karate = [nx.karate_club_graph()]
+    kernel = ta.sklearn.WLKernel(depth=1, node_attr="club").fit(karate)
+    assert kernel.transform(ta.as_graphs(karate, node_attr="club")) == kernel.transform(karate)
 
 
 def test_guessed_columns_of_molecules_are_reported(write):

@@ -81,3 +81,9 @@ def test_bad_data_is_refused():
         ta.as_graphs([stray, stray])
     with pytest.raises(ta.InputError, match="to_homogeneous"):
         ta.as_graphs(HeteroData())
+
+
+def test_an_empty_edge_index_of_any_shape():
+    bond = Data(edge_index=torch.tensor([[0, 1], [1, 0]]), num_nodes=2)
+    graphs = ta.as_graphs([bond, Data(edge_index=torch.tensor([]), num_nodes=1)])
+    assert (graphs.sizes.tolist(), graphs.num_edges) == ([2, 1], 1)

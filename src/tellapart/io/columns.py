@@ -1,7 +1,7 @@
 """`Columns`: what a text table and an in-memory table have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
@@ -15,10 +15,9 @@ from tellapart.io.ids import Keys, keys_of
 from tellapart.io.names import (
     END_WORDS,
     INDEX_WORDS,
+    MEASURE_WORDS,
     MISSING,
     SPLIT_WORDS,
-    TIME_WORDS,
-    WEIGHT_WORDS,
     is_named_for_part,
     shown,
     words,
@@ -108,9 +107,9 @@ class Columns(ABC):
 
     def named_ends(self) -> list[int] | None:
         """Return the two columns that are named like the ends of an edge."""
-        others = self.named(TIME_WORDS | WEIGHT_WORDS | {"type"})  # As in "start_time".
+        others = self.named(MEASURE_WORDS | {"type"})  # As in "start_time".
         for both in END_WORDS:
-            tails, heads = ([c for c in self.named(end) if c not in others] for end in both)
+            tails, heads = (without(self.named(end), others) for end in both)
             if tails and (heads := [column for column in heads if column != tails[0]]):
                 return [tails[0], heads[0]]
         return None
@@ -121,12 +120,15 @@ class Columns(ABC):
         spellings = ([], ["unnamed", "0"], ["edge", "id"], *([word] for word in INDEX_WORDS))
         return [column for column, name in names if name in spellings]
 
-    def part_columns(self, chosen: Sequence[Any]) -> list[int]:
+    def part_columns(self, chosen: Sequence[Any], targets: Sequence[Any] = ()) -> list[int]:
         """Return the chosen split columns, or else those with parts, folds or a part's mask."""
         if chosen:
             return self.find_all(chosen, "--split-column")
         named = self.named(SPLIT_WORDS)
-        return [c for c in range(self.width if len(self) else 0) if self._has_parts(c, c in named)]
+        free = without(
+            range(self.width if len(self) else 0), self.find_all(targets, "--target-column")
+        )
+        return [column for column in free if self._has_parts(column, column in named)]
 
     def _has_parts(self, column: int, is_named: bool) -> bool:
         name = self.name(column)
@@ -212,6 +214,12 @@ def plain_column(series: Any) -> Array:
     ):
         return np.asarray(series.to_numpy(dtype=object, na_value=None))
     return np.asarray(series)
+
+
+def without(columns: Iterable[int], *taken: Iterable[int]) -> list[int]:
+    """Return the columns that are in none of the other lists."""
+    skipped = set[int]().union(*taken)
+    return [column for column in columns if column not in skipped]
 
 
 def as_mask(values: Values) -> Array | None:

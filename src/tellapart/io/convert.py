@@ -138,8 +138,9 @@ def _convert(data: Any, options: Options) -> GraphSet:
             f"cannot take {'None' if data is None else f'a {type(data).__name__}'} as graphs: give "
             "graph objects, an adjacency matrix, an array of edges, a path, or a list of these"
         )
-    items = list(data)
-    if items and (_is_row(items[0]) or (is_edge_view and isinstance(items[0], tuple))):
+    # Called, an edge view leaves out the keys of a multigraph, which would pass for weights.
+    items = list(data() if is_edge_view and callable(data) else data)
+    if items and (_is_row(items[0]) or all(map(_joins_tuples, items))):
         from tellapart.io.memory.arrays import convert_rows
 
         _refuse_unused("rows", data, options)
@@ -171,6 +172,11 @@ def _is_row(item: Any) -> bool:
     if isinstance(item, list | tuple):
         return len(item) > 0 and not any(map(_holds_more, item[:2]))
     return getattr(item, "ndim", None) == 1
+
+
+def _joins_tuples(item: Any) -> bool:
+    """Whether an item is an edge between nodes that are tuples, as those of a grid are."""
+    return type(item) is tuple and len(item) == 2 and tuple in map(type, item)
 
 
 def _holds_more(item: Any) -> bool:

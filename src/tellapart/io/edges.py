@@ -10,10 +10,10 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
-from tellapart.io.columns import Columns
+from tellapart.io.columns import Columns, without
 from tellapart.io.labelling import splits_of_columns, targets_of_columns
 from tellapart.io.memory.attributes import attribute
-from tellapart.io.names import LABEL_WORDS, TIME_WORDS, WEIGHT_WORDS, shown
+from tellapart.io.names import LABEL_WORDS, MEASURE_WORDS, TIME_WORDS, WEIGHT_WORDS, shown
 from tellapart.io.options import Options
 from tellapart.io.pairs import edges_as_links
 from tellapart.runtime.errors import InputError
@@ -38,37 +38,36 @@ def end_columns(table: Columns, options: Options) -> list[int]:
         if len(ends) != 2 or ends[0] == ends[1]:
             raise table.error("--columns needs the two columns with the ends of the edges")
         return ends
-    if table.width < 2:
+    if table.width - len(table.named({"weight"})) < 2:
         raise table.error("expected two ids in each row: check --format and --delimiter", 0)
-    others = (*table.index_columns(), *table.named(WEIGHT_WORDS | TIME_WORDS))
-    free = [column for column in range(table.width) if column not in others]
+    free = without(range(table.width), table.index_columns(), table.named(MEASURE_WORDS))
     is_pair = table.index_columns()[:2] == [0, 1]  # Both ends are just called "id".
     return table.named_ends() or ([0, 1] if is_pair or len(free) < 2 else free[:2])
 
 
 def edge_columns(table: Columns, taken: list[int], options: Options, source: Source) -> EdgeColumns:
     """Give each column that is not ``taken`` its role: weight, label, target, part or none."""
-    rest = [column for column in range(table.width) if column not in taken]
+    rest = without(range(table.width), taken)
     if len(rest) == 1 and len(table) and str(table.first(rest[0])).startswith("{"):
         return EdgeColumns(_dictionary_fields(table, rest[0], options), {}, source)
     targets, parts = _annotation_columns(table, rest, options)
     numbering = [column for column in table.index_columns() if column in rest]
-    free = [column for column in rest if column not in (*targets, *parts, *numbering)]
+    free = without(rest, targets, parts, numbering)
     if options.has_targets and options.task == "edge":
-        free = [column for column in free if column not in table.named(LABEL_WORDS)]
+        free = without(free, table.named(LABEL_WORDS))
     chosen = table.find_all(options.edge_attr, "--edge-attr")
     weight = None if options.weight is None else table.find(options.weight, "--weight")
     if weight is None and chosen:
         weight = next((column for column in chosen if table.name(column).lower() == "weight"), None)
     elif weight is None:
-        timeless = [column for column in free if column not in table.named(TIME_WORDS)]
+        timeless = without(free, table.named(TIME_WORDS))
         weight = next((column for column in table.named(WEIGHT_WORDS) if column in free), None)
         if weight is None and timeless:
             first = timeless[0]
             is_label = first in table.named(LABEL_WORDS | {"type", "relation", "predicate"})
             if not is_label and _holds_times(table, first):
                 assumption = (
-                    f"{table.name(first).capitalize()} was taken as times, which are no feature "
+                    f"Column {first + 1} was taken as times, which are no feature "
                     f"(--edge-attr {first + 1} makes it one)."
                 )
                 source = replace(source, assumptions=(*source.assumptions, assumption))
@@ -83,7 +82,7 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
         _weight_field(table, c) if c == weight else options.field(table.name(c), table.values(c))
         for c in chosen
     ]
-    others = [column for column in rest if column not in (*chosen, *numbering)]
+    others = without(rest, chosen, numbering)
     fields += [Field(table.name(c), table.identities(c), ignored=True) for c in others]
     annotations: dict[str, Any] = {"splits": splits_of_columns(table, parts, "edge")}
     if targets:
@@ -109,16 +108,14 @@ def _annotation_columns(
             f"a column of an edge list holds edge targets, not {options.task} targets: give "
             "--task edge, or the targets in a file of their own with --targets"
         )
-    parts = (
-        [c for c in table.part_columns(options.split_columns) if c in rest]
-        if rest or options.split_columns
-        else []
-    )
+    parts = [
+        c for c in table.part_columns(options.split_columns, options.target_columns) if c in rest
+    ]
     if not targets and options.task == "edge" and not options.has_targets:
         features = table.find_all(options.edge_names, "--edge-attr")
-        free = [c for c in rest if c not in (*parts, *features, *table.index_columns())]
+        free = without(rest, parts, features, table.index_columns())
         named = [column for column in table.named(LABEL_WORDS) if column in free]
-        free = [column for column in free if column not in table.named(WEIGHT_WORDS | TIME_WORDS)]
+        free = without(free, table.named(WEIGHT_WORDS | TIME_WORDS))
         targets = named[:1] or (free if len(free) == 1 else [])
         if not targets and free:
             raise table.error("several columns could hold the edge targets: give --target-column")

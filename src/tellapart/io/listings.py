@@ -9,7 +9,7 @@ import numpy as np
 
 from tellapart.graphs.annotations import Level
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.columns import Columns, Frame, as_array, plain_column
+from tellapart.io.columns import Columns, Frame, as_array, plain_column, without
 from tellapart.io.ids import Keys
 from tellapart.io.matching import Match, default_level, known_ids, match_ids, match_in_order
 from tellapart.io.names import HEADER_WORDS, ID_WORDS, INDEX_WORDS, LABEL_WORDS, words
@@ -34,8 +34,8 @@ class Listing:
     @property
     def rest(self) -> list[int]:
         """The columns that hold neither ids nor row numbers."""
-        skipped = (*self.id_columns, *(self.table.index_columns() if self.id_columns else ()))
-        return [column for column in range(self.table.width) if column not in skipped]
+        numbering = self.table.index_columns() if self.id_columns else ()
+        return without(range(self.table.width), self.id_columns, numbering)
 
     def keys(self) -> Keys:
         """Return the ids."""
@@ -154,7 +154,7 @@ def _id_columns(
             raise table.error("--id-column takes one column, or two for edges and links")
         return chosen
     taken = table.find_all(options.target_columns, "--target-column")
-    free = [column for column in range(table.width) if column not in taken]
+    free = without(range(table.width), taken)
     if table.width == 1 or not free:
         return []
     if level in (None, *PAIR_LEVELS) and (ends := table.named_ends()):
@@ -164,7 +164,7 @@ def _id_columns(
         if table.width == 2 and (numbering == [0] or table.part_columns(()) == [1]):
             return [0]
         return [1, 2] if table.width > 2 and numbering == [0] else [0, 1]
-    named = [c for c in table.named(ID_WORDS) if c in free and c not in table.named(LABEL_WORDS)]
+    named = without(table.named(ID_WORDS), taken, table.named(LABEL_WORDS))
     # A real id column is better than the row numbers that pandas saves beside it.
     named.sort(
         key=lambda c: (
@@ -179,8 +179,7 @@ def _id_columns(
 
 def _unnamed_ids(table: Columns, free: list[int]) -> list[int]:
     """Return a file's first column, unless it has another role. Of two bare ones, the other."""
-    others = (*table.named(LABEL_WORDS), *table.part_columns(()))
-    unclaimed = [column for column in free if column not in others]
+    unclaimed = without(free, table.named(LABEL_WORDS), table.part_columns(()))
     if table.names is None and unclaimed[:1] not in ([], [0]) and table.width > 2:
         raise table.error("its first column holds no ids: choose theirs with --id-column", 0)
     return [column for column in unclaimed[:1] if column == 0 or table.names is None]

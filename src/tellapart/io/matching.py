@@ -11,7 +11,7 @@ from tellapart.graphs.building import input_rows
 from tellapart.graphs.graphset import GraphSet, Ids
 from tellapart.io.combining import with_notes
 from tellapart.io.ids import Keys
-from tellapart.io.names import shown
+from tellapart.io.names import shown, words
 from tellapart.io.pairs import match_pairs
 from tellapart.runtime.arrays import Array, Integers, offsets_of
 from tellapart.runtime.errors import InputError
@@ -143,8 +143,9 @@ def add_listed_nodes(graphs: GraphSet, keys: Keys) -> GraphSet:
         places = ids.searchsorted(old).astype(np.int32)
     else:
         names = new.tolist() if keys.names is None else [keys.names[code] for code in new.tolist()]
-        if isinstance(old, np.ndarray) and not all(str(name).isdecimal() for name in names):
-            return graphs  # A word among numbers is a stray row, such as a total.
+        is_stray = isinstance(old, np.ndarray) and not all(str(n).isdecimal() for n in names)
+        if is_stray or any(words(name) in (["total"], ["sum"]) for name in names):
+            return graphs  # Such a row is no node, and will be refused.
         ids = [*(old.tolist() if isinstance(old, np.ndarray) else old), *names]
         places = np.arange(len(old), dtype=np.int32)
     arcs, degrees = graphs.arcs, np.zeros(len(ids), np.int32)

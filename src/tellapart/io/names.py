@@ -20,6 +20,9 @@ ID_WORDS = INDEX_WORDS | {"node", "vertex", "graph", "name", "cid"}
 LABEL_WORDS = frozenset({"label", "labels", "class", "target", "y", "category"})
 WEIGHT_WORDS = frozenset({"weight", "weights", "w"})
 TIME_WORDS = frozenset({"time", "timestamp", "ts", "date", "datetime", "year", "created"})
+MEASURE_WORDS = TIME_WORDS | WEIGHT_WORDS - {"w"}
+"""Words that no column of nodes has in its name."""
+
 SPLIT_WORDS = frozenset({"split", "part", "partition", "subset", "set", "fold"})
 HEADER_WORDS = ID_WORDS.union(
     *END_WORDS[0], *END_WORDS[1], LABEL_WORDS, WEIGHT_WORDS, SPLIT_WORDS, {"smiles"}

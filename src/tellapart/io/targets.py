@@ -10,7 +10,7 @@ import numpy as np
 from tellapart.graphs.annotations import Level, Split, Targets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels, number_rows
-from tellapart.io.columns import Columns, Frame, as_array
+from tellapart.io.columns import Columns, Frame, as_array, without
 from tellapart.io.combining import with_notes
 from tellapart.io.labelling import moved, splits_of_columns, targets_of_columns
 from tellapart.io.listings import Listing, listing_of
@@ -42,7 +42,9 @@ def with_targets(
     else:
         listing = listing_of(data, "targets", graphs, options.task, options)
     table, level = listing.table, options.task or listing.level(graphs)
-    parts = table.part_columns(options.split_columns) if listing.from_file or table.names else []
+    parts = []
+    if listing.from_file or table.names:
+        parts = table.part_columns(options.split_columns, options.target_columns)
     columns = _target_columns(listing, parts, options)
     splits = splits_of_columns(table, parts, level)
     if level == "link":
@@ -109,7 +111,7 @@ def listed_links(graphs: GraphSet, listings: Sequence[Listing], parts: Sequence[
     """Return the set's links and those that a split lists, each once. ``parts`` hold no labels."""
     every = [] if graphs.targets is None else [graphs.targets]
     for listing in listings:
-        labels = [column for column in listing.rest if column not in parts][:1]
+        labels = without(listing.rest, parts)[:1]
         every.append(link_targets(graphs, listing, labels))
         if every[-1].classes != (None,):
             raise listing.table.error("the label of a link must be 0 or 1")
@@ -133,12 +135,12 @@ def _target_columns(listing: Listing, parts: list[int], options: Options) -> lis
     table = listing.table
     if options.target_columns:
         return table.find_all(options.target_columns, "--target-column")
-    rest = [column for column in listing.rest if column not in parts]
+    rest = without(listing.rest, parts)
     if len(rest) <= 1:
         return rest
     if named := [column for column in table.named(LABEL_WORDS) if column in rest]:
         return named
-    rest = [column for column in rest if column not in table.named(ID_WORDS | {"split"})] or rest
+    rest = without(rest, table.named(ID_WORDS | {"split"})) or rest
     kinds = {isinstance(table.values(column), Labels) for column in rest}
     if listing.from_file and (len(kinds) > 1 or (table.names is None and kinds == {True})):
         raise table.error(

@@ -47,6 +47,8 @@ class WLTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             samples = list(samples)
         if grakel_input.recognizes(samples):
             graphs = grakel_input.convert(samples)
+        elif isinstance(samples, GraphSet):
+            graphs = samples
         else:
             graphs = as_graphs(samples, node_attr=self.node_attr, edge_attr=self.edge_attr)
         if self.edge_labels or graphs.arcs.labels is None:

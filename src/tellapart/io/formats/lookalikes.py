@@ -43,7 +43,7 @@ def refuse_lookalikes(table: Table, ends: list[int]) -> None:
 def _is_matrix(table: Table) -> bool:
     if len(table) < 3 or table.width - len(table) not in (0, 1):
         return False
-    return table.width > 6 or (table.width == len(table) and np.isin(table.grid, (0, 1)).all())
+    return table.width > 6 or bool(table.width == len(table) and np.isin(table.grid, (0, 1)).all())
 
 
 def _other_ends(table: Table) -> tuple[int, int] | None:

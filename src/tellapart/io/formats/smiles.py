@@ -9,6 +9,7 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
+from tellapart.io.columns import without
 from tellapart.io.guessing import is_smiles
 from tellapart.io.labelling import splits_of_columns, targets_of_columns
 from tellapart.io.matching import PartialSource
@@ -38,7 +39,7 @@ def read(
     A caller that parses the molecules itself gives ``parse``, which returns them with their rows.
     """
     table, column = _read_table(file, options)
-    parts = table.part_columns(options.split_columns)
+    parts = table.part_columns(options.split_columns, options.target_columns)
     tasks = _target_columns(table, [column, *parts], options)
     targets = targets_of_columns(table, tasks, "graph") if tasks else None
     splits = splits_of_columns(table, parts, "graph")
@@ -47,7 +48,7 @@ def read(
     if not len(kept):
         raise table.error(f"RDKit rejects every SMILES in {table.name(column)}: check --columns", 0)
     rejected = np.delete(np.arange(len(table)), kept).tolist()
-    others = [c for c in range(table.width) if c not in (column, *parts, *tasks)]
+    others = without(range(table.width), [column], parts, tasks)
     notes = _rejection_notes(
         [f"row {row} (line {table.line(row)})" for row in rejected[:_LISTED_REJECTS]], len(rejected)
     )
@@ -157,11 +158,9 @@ def _target_columns(table: Table, taken: list[int], options: Options) -> list[in
     """Return the chosen columns, or else those named as labels, or else the only likely numbers."""
     if options.target_columns or options.has_targets or table.names is None:
         return table.find_all(options.target_columns, "--target-column")
-    free = [
-        c
-        for c in range(table.width)
-        if c not in (*taken, *table.named(ID_WORDS | {"num", "split"}), *table.index_columns())
-    ]
+    free = without(
+        range(table.width), taken, table.named(ID_WORDS | {"num", "split"}), table.index_columns()
+    )
     if named := [
         c for c in free if len(name := words(table.name(c))) == 1 and name[0] in LABEL_WORDS
     ]:

@@ -123,7 +123,8 @@ def _from_stores(stores: list[dict[str, Any]], options: Options) -> GraphSet:
     joined = dict(stores[0])
     arc_counts = np.zeros(len(stores), np.int64)
     if "edge_index" in joined:
-        joined["edge_index"], arc_counts = _join([s["edge_index"] for s in stores], axis=1)
+        ends = [_ends(store) for store in stores]
+        joined["edge_index"], arc_counts = _join(ends, axis=1)
     target_counts = None
     if "y" in joined:
         joined["y"], target_counts = _join([store["y"] for store in stores])
@@ -139,6 +140,17 @@ def _from_stores(stores: list[dict[str, Any]], options: Options) -> GraphSet:
         if name.endswith("_mask"):
             joined[name] = _join([store[name] for store in stores])[0]
     return _build(joined, sizes, arc_counts, target_counts, options)
+
+
+def _ends(store: Store) -> Any:
+    """Return ``edge_index``. An empty one may have any shape and type, as ``tensor([])`` has."""
+    ends = store.get("edge_index", _NO_EDGES)
+    shape = ends.shape if hasattr(ends, "shape") else np.shape(ends)
+    if 0 in shape:
+        return _NO_EDGES
+    if len(shape) != 2 or shape[0] != 2:
+        raise InputError(f"edge_index must be integers of shape (2, edges), not {tuple(shape)}")
+    return ends
 
 
 def _join(values: list[Any], axis: int = 0) -> tuple[Array, Array]:
@@ -161,12 +173,9 @@ def _build(
     options: Options,
 ) -> GraphSet:
     """Build from joined fields. Given ``arc_counts``, each graph counts its nodes from 0."""
-    ends = as_array(store.get("edge_index", _NO_EDGES))
-    ends = ends if ends.size else _NO_EDGES
-    if ends.ndim != 2 or len(ends) != 2 or ends.dtype.kind not in "iu":
-        raise InputError(
-            f"edge_index must be integers of shape (2, edges), not {ends.dtype} {ends.shape}"
-        )
+    ends = as_array(_ends(store))
+    if ends.dtype.kind not in "iu":
+        raise InputError(f"edge_index must be integers, not {ends.dtype}")
     if arc_counts is not None:
         if (outside := (ends < 0) | (ends >= sizes.repeat(arc_counts))).any():
             graph = offsets_of(arc_counts).searchsorted(outside.any(axis=0).argmax(), "right") - 1

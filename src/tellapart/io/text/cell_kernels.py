@@ -6,7 +6,9 @@ from tellapart.io.text.scan_kernels import TEXT
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers
 from tellapart.runtime.hash_kernels import GOLDEN, mix
 from tellapart.runtime.jit import kernel
+from tellapart.runtime.prefetch_kernels import prefetch
 
+_AHEAD = 16
 _POWERS = np.array([float(10**power) for power in range(23)])
 """The powers of ten that floats hold exactly."""
 
@@ -75,22 +77,24 @@ def number_spellings(
     """
     mask = np.uint64(len(table) - 1)
     for index in range(start, stop):
-        cell = cells[index]
-        total, begin, end = np.uint64(cell), 0, 0
-        if cell < TEXT // 2:
-            total, begin, end = np.uint64(0), starts[cell - TEXT], starts[cell - TEXT + 1]
-        for at in range(begin, end):
-            total = (total ^ (total >> np.uint64(32)) ^ np.uint64(spill[at])) * GOLDEN
-        slot = mix(total) & mask
+        total = np.uint64(cells[index])
+        if cells[index] < TEXT // 2:
+            total, text = np.uint64(0), cells[index] - TEXT
+            for at in range(starts[text], starts[text + 1]):
+                total = (total ^ (total >> np.uint64(32)) ^ np.uint64(spill[at])) * GOLDEN
+        codes[index] = mix(total) & mask
+    for index in range(start, stop):
+        prefetch(table, np.uint32(codes[min(index + _AHEAD, stop - 1)]))
+        cell, slot = cells[index], np.uint64(np.uint32(codes[index]))
         while table[slot] != 0:
             other = firsts[table[slot] - 1]
             if other == cell:
                 break
-            if end and other < TEXT // 2:
-                at, shift = begin, starts[other - TEXT] - begin
-                while at < end and spill[at] == spill[at + shift]:
+            if cell < TEXT // 2 and other < TEXT // 2:
+                at, shift = starts[cell - TEXT], starts[other - TEXT] - starts[cell - TEXT]
+                while spill[at] == spill[at + shift] and spill[at]:
                     at += 1
-                if at == end:
+                if spill[at] == spill[at + shift]:
                     break
             slot = (slot + np.uint64(1)) & mask
         if table[slot] == 0:

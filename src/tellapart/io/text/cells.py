@@ -206,7 +206,7 @@ def _scan(
     if unfinished:
         raise file.error('a quote (") is never closed', quote_line)
     del cells, counts, spill
-    return Cells(file, *map(_emptied, (values, widths, spills)))
+    return Cells(file, _emptied(values), _emptied(widths), _emptied(spills))
 
 
 def _emptied(pieces: list[Array]) -> Array:

@@ -132,10 +132,10 @@ def _find_header(
         for index in reversed(candidates):
             row = rows[index]
             if has_header_words(row, min(least, len(row))) and not is_number(row[0]):
-                first = rows.index(row)  # Files that were joined repeat their header.
-                above = {cell for other in rows[:first] for cell in other if cell}
-                if odd or not any(above.intersection(other) for other in rows[first:]):
-                    return first
+                place = rows.index(row)  # Files that were joined repeat their header.
+                above = {cell for other in rows[:place] for cell in other if cell}
+                if odd or not any(above.intersection(other) for other in rows[place:]):
+                    return place
     if odd and odd - 1 in candidates and not any(map(is_number, row := rows[odd - 1])):
         return odd - 1 if len(row) > 1 or not _NUMERALS.search(row[0]) else None
     first = rows[0]  # pandas leaves its index unnamed, and numbers the columns that have no name.
