@@ -62,12 +62,12 @@ def random_walks(molecules, proteins):
         yield Row(f"Random-walk encoding, graph by graph, {name}", ours_time, peer, spent, 3)
     dataset = InMemoryDataset()
     dataset.data, dataset.slices = dataset.collate(molecules)
-    for name, source, target in (("an InMemoryDataset", dataset, 30), ("a list", molecules, 2)):
+    for name, source in (("an InMemoryDataset", dataset), ("a list", molecules)):
         spent, expected = time_once(partial(each, theirs, copy.copy(source)))
         agree(ours.apply_to(source), expected)
         ours_time = best_time(partial(ours.apply_to, source), 0.5)
         work = f"Random-walk encoding, 5,000 molecules in {name}"
-        yield Row(work, ours_time, peer, spent, target)
+        yield Row(work, ours_time, peer, spent, 30)
     ours_time = best_time(lambda: list(ours.apply_to(molecules)), 0.5)
     yield Row("The same, then every graph taken out as a Data", ours_time, peer, spent)
 

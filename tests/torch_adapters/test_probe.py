@@ -5,7 +5,17 @@ import numpy as np
 import pytest
 import torch
 from torch_geometric.data import Batch, Data
-from torch_geometric.nn import GAT, GCN, GIN, GINEConv, GraphSAGE, global_add_pool, global_mean_pool
+from torch_geometric.nn import (
+    GAT,
+    GCN,
+    GIN,
+    GCNConv,
+    GINEConv,
+    GraphSAGE,
+    SGConv,
+    global_add_pool,
+    global_mean_pool,
+)
 from torch_geometric.transforms import AddLaplacianEigenvectorPE
 from torch_geometric.utils import to_dense_adj
 
@@ -238,3 +248,13 @@ def test_gin_gets_no_pair_of_brec(data):
 def test_misuse_gets_advice(arguments, message):
     with pytest.raises(ta.InputError, match=message):
         ta.probe(*arguments)
+
+
+@pytest.mark.parametrize("kind", [GCNConv, SGConv])
+def test_a_layer_that_caches_its_graph_is_probed_on_the_probes_graphs(kind):
+    layer = kind(3, 4, cached=True)
+    before = layer(torch.ones(2, 3), torch.tensor([[0, 1], [1, 0]]))
+    found = ta.probe(layer, call=lambda model, batch: model(batch.x, batch.edge_index))
+    assert (found.invariant, found.batch_independent, found.beyond_wl) == (True, True, False)
+    assert layer.cached
+    assert torch.equal(layer(torch.ones(2, 3), torch.tensor([[0], [0]])), before)

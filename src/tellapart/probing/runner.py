@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import Module
 from torch_geometric.data import Batch
+from torch_geometric.nn import MessagePassing
 
 from tellapart.probing.samples import Sample, plain_example
 from tellapart.runtime.arrays import Array
@@ -49,7 +50,7 @@ class Runner:
     ) -> None:
         if call is None and not callable(model):
             raise InputError(f"probe takes a PyTorch model or a function, not {model!r}")
-        self._model = _private_copy(model).eval() if isinstance(model, Module) else model
+        self._model = _uncached(_private_copy(model)).eval() if isinstance(model, Module) else model
         self._call, self._transform = call, transform
         self.level: Literal["graph", "node", "batch"] = "graph"
         parameters = list(self._model.parameters()) if isinstance(model, Module) else []
@@ -169,6 +170,15 @@ def _private_copy(model: Module) -> Module:
             f"the model cannot be copied ({error}): to probe it in place, call model.eval() and "
             "pass lambda batch: model(batch)"
         ) from error
+
+
+def _uncached(model: Module) -> Module:
+    """Switch off PyG's ``cached=True``, under which a layer reuses the first graph that it saw."""
+    for layer in model.modules():
+        if isinstance(layer, MessagePassing) and getattr(layer, "cached", False):
+            kept = [name for name in vars(layer) if name.startswith("_cached_")]
+            vars(layer).update(dict.fromkeys(kept), cached=False)
+    return model
 
 
 def _cloned(value: Any) -> Any:
