@@ -125,3 +125,22 @@ def test_random_graphs():
 def test_refusals(make, error):
     with pytest.raises(error):
         make()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ta.generators.cfi(np.array([[0, 1, 2], [1, 2, 0]])), "pairs of nodes"),
+        (lambda: ta.generators.cfi(nx.DiGraph([(0, 1), (1, 2)])), "no direction"),
+        (lambda: ta.generators.cfi(ta.read("cfi")), "one graph, not 2"),
+        (lambda: ta.generators.shuffle(nx.path_graph(3)), "as_graphs"),
+        (lambda: ta.generators.csl(seed=-1), "seed must be"),
+    ],
+)
+def test_input_that_would_be_misread(call, message):
+    with pytest.raises(ta.InputError, match=message):
+        call()
+
+
+def test_cfi_over_parallel_edges():
+    assert ta.generators.cfi(nx.MultiGraph([(0, 1), (0, 1)])).num_edges == 24

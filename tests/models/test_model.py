@@ -6,6 +6,7 @@ import tracemalloc
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import tellapart as ta
 from tellapart.models import Change, message_tests
@@ -172,3 +173,29 @@ def test_resistance_needs_undirected_graphs():
 def test_an_auxiliary_graph_that_would_not_fit_is_refused():
     with pytest.raises(ta.LimitError, match="without building it"):
         ta.Model("3-fwl").auxiliary_graph(nx.cycle_graph(1000))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ta.Model("2-fwl").estimate("prism", -1), "depth must be"),
+        (lambda: ta.Model("wl", 3), "a step is text"),
+        (lambda: ta.refine("prism", ta.models.NodeStep("own", len)), "needs a test"),
+        (lambda: ta.models.NodeStep("own", len, cost_class=2), "CostClass"),
+        (lambda: ta.refine("prism").pair_colors([(0, 1), (2,)]), "two node positions"),
+    ],
+)
+def test_misuse_is_explained(call, message):
+    with pytest.raises(ta.InputError, match=message):
+        call()
+
+
+def test_a_model_extends_another():
+    assert ta.Model(ta.Model("wl+walks:3"), ["rwse:2"]) == ta.Model("wl+walks:3+rwse:2")
+
+
+def test_a_step_may_return_sparse_rows():
+    step = ta.models.NodeStep(
+        "degree", lambda graphs: csr_array(graphs.adjacency().sum(1)[:, None])
+    )
+    assert ta.refine(nx.path_graph(3), ta.Model("wl", step), 0).node_colors.max() == 1

@@ -13,7 +13,7 @@ from tellapart.graphs.annotations import Source, Targets
 from tellapart.graphs.building import concatenate, from_edges, sort_arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
-from tellapart.runtime.arrays import Array
+from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError, require_count
 from tellapart.runtime.limits import require_memory
 
@@ -35,7 +35,9 @@ def shuffle(graphs: GraphSet, seed: int = 0) -> GraphSet:
 
     Labels and weights follow their nodes and edges. Only graph-level targets and splits are kept.
     """
-    keys = np.random.default_rng(seed).random(graphs.num_nodes)
+    if not isinstance(graphs, GraphSet):
+        raise InputError(f"shuffle takes a GraphSet, not {type(graphs).__name__}: call as_graphs")
+    keys = np.random.default_rng(require_count("seed", seed)).random(graphs.num_nodes)
     old_of_new = np.lexsort((keys, graphs.graph_of_node))
     new_of_old = old_of_new.argsort().astype(np.int32)
     old, targets = graphs.arcs, graphs.targets
@@ -105,13 +107,7 @@ def cfi(base: Any, *, labelled: bool = False) -> GraphSet:
     >>> [ta.compare(*pair, model).distinguished for model in ("2-fwl", "3-fwl")]
     [False, True]
     """
-    try:
-        names = [end for edge in getattr(base, "edges", base) for end in (edge[0], edge[1])]
-    except (TypeError, LookupError):
-        raise InputError("give the base as pairs of nodes, or through as_graphs") from None
-    owners = Labels.of(names).codes  # Of the ends: edge e has the ends 2e and 2e + 1.
-    if not names or (owners[::2] == owners[1::2]).any() or getattr(base, "directed", False):
-        raise InputError("the base needs at least one edge, no loops and no direction")
+    owners = _base_ends(base)  # Edge e has the ends 2e and 2e + 1.
     degrees = np.bincount(owners)
     edges = float(degrees @ np.exp2(np.minimum(degrees, 99)))
     require_memory(_BYTES_AN_EDGE * edges, "the CFI graphs", "use a base of lower degree")
@@ -134,6 +130,22 @@ def cfi(base: Any, *, labelled: bool = False) -> GraphSet:
         node_fields=[Field("origin", np.concatenate(2 * labels))] if labelled else [],
         source=Source("cfi", "built-in"),
     )
+
+
+def _base_ends(base: Any) -> Indices:
+    """Return the node at each end of each edge of a base graph, numbered from 0."""
+    if isinstance(base, GraphSet) and len(base) != 1:
+        raise InputError(f"the base must be one graph, not {len(base):,}: pick one")
+    directed = base.is_directed() if hasattr(base, "is_directed") else getattr(base, "directed", 0)
+    edges = getattr(base, "edges", base)
+    try:
+        names = [end for u, v in (edges() if callable(edges) else edges) for end in (u, v)]
+    except (TypeError, ValueError):
+        raise InputError("give the base as pairs of nodes, or through as_graphs") from None
+    ends = Labels.of(names).codes
+    if not names or (ends[::2] == ends[1::2]).any() or directed:
+        raise InputError("the base needs at least one edge, no loops and no direction")
+    return ends
 
 
 def shrikhande() -> GraphSet:

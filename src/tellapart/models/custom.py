@@ -36,6 +36,7 @@ class _Named:
             raise InputError(f"give {type(self).__name__} a name, then a function of the graphs")
 
     def _labels(self, values: Any, count: int, items: str) -> Labels:
+        values = values.toarray() if hasattr(values, "toarray") else values
         if hasattr(values, "__array__"):
             values = np.asarray(values)
         if isinstance(values, dict) or not hasattr(values, "__len__") or np.isscalar(values):
@@ -53,6 +54,11 @@ class _UserStep(_Named, Step):
     _: KW_ONLY
     cost_class: CostClass = LINEAR
     radius: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.cost_class, CostClass):
+            raise InputError(f"cost_class must be like CostClass(2), not {self.cost_class!r}")
 
     def estimate(self, graphs: GraphSet) -> Cost:
         # A step that may be #P-hard is taken to be cubic: nothing better is known of it.

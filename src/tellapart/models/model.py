@@ -18,7 +18,7 @@ from tellapart.refinement.hashing import Request
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.errors import InputError, TellapartError, require_choice, require_count
-from tellapart.runtime.limits import memory_limit, work_limit
+from tellapart.runtime.limits import MAX_INDEX, memory_limit, work_limit
 
 _FALLBACKS = ("4-fwl", "3-fwl", "2-fwl", "marked-wl", "spd-wl", "wl+walks:8", "wl+walks:4")
 
@@ -33,7 +33,7 @@ class Model:
     ----------
     test
         ``wl``, ``spd-wl``, ``rd-wl``, ``marked-wl``, ``deleted-wl``, ``ego-wl:R``, ``K-wl``
-        (oblivious), ``K-fwl`` (folklore), ``iso``, or a `Test`.
+        (oblivious), ``K-fwl`` (folklore), ``iso``, a `Test`, or a model to extend.
     steps
         Any of ``walks:K``, ``rwse:K``, ``cycles:K``, ``cliques:K``, ``resistance``,
         ``pair-resistance`` and ``virtual-node``, or a `Step`. Each is applied to the graph that
@@ -52,11 +52,15 @@ class Model:
     test: Test
     steps: tuple[Step, ...]
 
-    def __init__(self, test: str | Test = "wl", steps: Iterable[str | Step] = ()) -> None:
-        steps = [steps] if isinstance(steps, str | Step) else list(steps)
+    def __init__(self, test: "str | Test | Model" = "wl", steps: Iterable[str | Step] = ()) -> None:
+        steps = [steps] if isinstance(steps, str) or not isinstance(steps, Iterable) else steps
         if isinstance(test, str):
             first, *rest = test.split("+")
             test, steps = parse_test(first), [*rest, *steps]
+        elif isinstance(test, Model):
+            steps, test = [*test.steps, *steps], test.test
+        elif isinstance(test, Step):
+            raise InputError(f"{test.name} is a step, and needs a test: try Model('wl', [step])")
         parsed = tuple(parse_step(step) if isinstance(step, str) else step for step in steps)
         if not isinstance(test, Test):
             raise InputError(f"a model is text such as 'wl+walks:8' or a Model, not {test!r}")
@@ -79,7 +83,7 @@ class Model:
         return f"Model({str(self)!r})"
 
     def __add__(self, step: str | Step) -> "Model":
-        return Model(self.test, (*self.steps, step))
+        return Model(self, [step])
 
     @property
     def change(self) -> Change:
@@ -93,6 +97,7 @@ class Model:
         estimated on the graphs as given, and the number of rounds until stable is a guess.
         """
         graphs = as_graphs(graphs)
+        depth = None if depth is None else min(require_count("depth", depth), MAX_INDEX)
         costs = [step.estimate(graphs) for step in self.steps]
         costs.append(self.test.estimate(graphs, depth))
         return Cost(sum(cost.operations for cost in costs), sum(cost.memory for cost in costs))

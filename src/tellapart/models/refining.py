@@ -129,7 +129,10 @@ def refine(
 
 
 def _checked_pairs(graphs: GraphSet, given: Any) -> Array:
-    pairs = np.asarray(given) if len(given) else np.empty((0, 2), np.int64)
+    try:
+        pairs = np.asarray(given) if len(given) else np.empty((0, 2), np.int64)
+    except (TypeError, ValueError):
+        raise InputError("pairs must be an array, or a list, of two node positions each") from None
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
         raise InputError(f"pairs must be integers of shape (pairs, 2), not of shape {pairs.shape}")
     if len(pairs) and not 0 <= pairs.min() <= pairs.max() < graphs.num_nodes:
