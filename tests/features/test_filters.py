@@ -133,3 +133,15 @@ def test_estimated_walks_cover_the_exact_ones_on_any_threads(operator):
 def test_bad_input_is_refused(call, message):
     with pytest.raises(ta.InputError, match=message):
         call(plain.build(plain.path(3)))
+
+
+@pytest.mark.parametrize("operator", ["random-walk", "normalized"])
+def test_weights_without_a_float_reciprocal_still_normalize(operator):
+    edge = naive.weighted(naive.of_networkx(nx.path_graph(2), [5e-324]))
+    assert ta.features.graph_filter(edge, [0, 1], [1, 0], operator).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("module", ["diagonal_module", "frequency_module"])
+def test_a_module_that_overflows_is_refused(module):
+    with pytest.raises(ta.InputError, match="range of floats"):
+        getattr(ta.features, module)(nx.cycle_graph(5), [0, 0, 1e308])

@@ -170,3 +170,70 @@ def test_short_walks_beside_a_hub_take_linear_work(operator, directed):
 def test_rounding_lifts_no_probability_above_one():
     stars = [nx.star_graph(leaves) for leaves in range(1, 30)]
     assert closed_walks(stars, 10, "random-walk").max() == 1
+
+
+def _leaking_ring(size):
+    arcs = [(u, v, w) for u in range(size) for v, w in (((u + 1) % size, 1), (size, 9))]
+    return plain.Plain((1,) * (size + 1), tuple(arcs))
+
+
+@pytest.mark.parametrize(
+    ("graph", "length"),
+    [
+        (naive.of_networkx(nx.cycle_graph(61)), 61),
+        (naive.of_networkx(nx.lollipop_graph(3, 14)), 30),
+        (naive.of_networkx(nx.complete_graph(4), [1e-20, 1, 1e-90, 1, 3, 1e-40]), 7),
+        (naive.of_networkx(nx.path_graph(3), [1e-200, 1]), 4),
+        (naive.of_networkx(nx.path_graph(3), [5e-324, 1e-323]), 4),
+        (_leaking_ring(20), 20),
+    ],
+)
+def test_tiny_probabilities_keep_their_digits_and_zeros_stay_zero(graph, length):
+    exact = naive.floats(reference([graph], length, "random-walk"))
+    built = naive.weighted(graph)
+    one, other = (closed_walks(g, length, "random-walk") for g in (built, shuffle(built)))
+    np.testing.assert_allclose(one, exact, rtol=1e-10, atol=0)
+    assert np.array_equal(np.unique(one, axis=0), np.unique(other, axis=0))
+
+
+@pytest.mark.parametrize("weight", [1, 0.1])
+def test_probabilities_are_exact_where_degrees_are_powers_of_two(weight):
+    shapes = nx.path_graph(5), nx.star_graph(8), nx.cycle_graph(3), nx.complete_graph(5)
+    graphs = [naive.of_networkx(shape, [weight] * 10) for shape in shapes[:: 1 + (weight != 1)]]
+    values = closed_walks(naive.weighted(*graphs), 8, "random-walk")
+    assert values.tolist() == reference(graphs, 8, "random-walk")
+
+
+@pytest.mark.parametrize("operator", ["adjacency", "random-walk", "laplacian"])
+def test_twins_are_computed_once_and_near_twins_are_not_merged(operator):
+    edges = [(0, leaf, 1 + (leaf % 5 == 0)) for leaf in range(1, 900)]
+    edges += [(1, 2, 1), (3, 3, 1), (0, 4, 1), *((900, leaf, 1) for leaf in range(700, 900))]
+    lone = plain.undirected(600, [])
+    graphs = naive.weighted(plain.path(3), lone, plain.undirected(903, edges), lone)
+    matrix = sparse_operator(graphs, operator)
+    square = matrix @ matrix
+    values = closed_walks(graphs, 4, operator)
+    np.testing.assert_allclose(values[:, 3], square.multiply(matrix.T).sum(axis=1), rtol=1e-10)
+    np.testing.assert_allclose(values[:, 4], square.multiply(square.T).sum(axis=1), rtol=1e-10)
+
+
+def test_a_star_takes_linear_work():
+    star = ta.as_graphs(nx.star_graph(20_000))
+    assert walk_cost(star, 8).operations < 100 * star.num_nodes
+    assert closed_walks(star, 8)[[0, 1, -1], 8].tolist() == [20_000**4, 20_000**3, 20_000**3]
+
+
+def test_probabilities_are_estimated_dearer_than_counts():
+    assert walk_cost(csl(), 8, "random-walk").operations > walk_cost(csl(), 8).operations
+
+
+def test_one_large_term_at_a_hub_does_not_swamp_the_small_ones():
+    graph = nx.star_graph(30_000)
+    graph.add_edges_from([(1, 2), (3, 30_001)])
+    graphs = ta.as_graphs(graph)
+    matrix = sparse_operator(graphs, "random-walk")
+    values = closed_walks(graphs, 10, "random-walk")
+    for source in (0, 1, 3, 9, 30_001):
+        column = np.eye(1, graphs.num_nodes, source)[0]
+        exact = [1, *((column := matrix @ column)[source] for _ in range(10))]
+        np.testing.assert_allclose(values[source], exact, rtol=1e-9)

@@ -145,6 +145,15 @@ def _accumulate(typing: Any, total: Any, left: Any, right: Any, grid: Any, modul
     return _operation("accumulate", total, left, right, grid, modulus)
 
 
+def _larger(typing: Any, left: Any, right: Any) -> Any:
+    """Return the larger of two vectors of floats, lane by lane."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+    return left(left, right), write
+
+
 def _spread_lanes(typing: Any, number: Any) -> Any:
     return _Lanes(number)(number), lambda context, builder, _, values: _spread(builder, *values)
 
@@ -171,7 +180,7 @@ def _store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
 
 
 add, subtract, multiply, accumulate = map(intrinsic, (_add, _subtract, _multiply, _accumulate))
-spread, load, store = map(intrinsic, (_spread_lanes, _load, _store))
+larger, spread, load, store = map(intrinsic, (_larger, _spread_lanes, _load, _store))
 
 
 @helper

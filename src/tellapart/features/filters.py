@@ -83,7 +83,8 @@ def diagonal_module(
     taps = checked_taps(coefficients)
     walks = plan_walks(graphs, len(taps) - 1, operator).floats()
     require_finite(walks)
-    output: Floats = np.einsum("nk,k->n", walks, taps)  # BLAS may round equal rows differently.
+    # BLAS may round equal rows differently.
+    output = require_in_range(np.einsum("nk,k->n", walks, taps))
     return output if activation is None else activation(output)
 
 
@@ -109,9 +110,9 @@ def frequency_module(
     require_choice("signal", signal, ("white", "ones"))
     outputs = [np.empty(0)]
     for values, vectors in eigenpairs(graphs, operator):
-        responses = np.polynomial.polynomial.polyval(values, taps)
         weights = vectors if signal == "white" else vectors.sum(axis=0)
-        outputs.append((vectors * weights) @ responses)
+        with np.errstate(over="ignore", invalid="ignore"):
+            outputs.append((vectors * weights) @ np.polynomial.polynomial.polyval(values, taps))
     output = require_in_range(np.concatenate(outputs))
     return output if activation is None else activation(output)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from tellapart.features.arithmetic_kernels import PRIME, add_rows, invert_each, multiply_each
+from tellapart.features.arithmetic_kernels import PRIME, add_rows, invert_each
 from tellapart.features.residues import FLOAT_RING, encode, fraction_bits
 from tellapart.graphs.arcs import count_keys, sort_order
 from tellapart.graphs.graphset import GraphSet
@@ -24,12 +24,24 @@ STOCHASTIC = ("random-walk", "normalized")
 
 
 class Matrix(NamedTuple):
-    """A CSR with sorted rows and a symmetric pattern. Repeated entries add up."""
+    """A CSR with sorted rows and a symmetric pattern. Repeated entries add up.
+
+    Attributes
+    ----------
+    scales
+        For a random walk, the factor that makes each row add up to 1. Otherwise empty.
+    masses
+        For a random walk in floats, the degrees up to a factor for each graph. Otherwise empty.
+    reversible
+        Whether the matrix is symmetric; for a random walk, once each row is weighted by its degree.
+    """
 
     indptr: Indices
     indices: Indices
     values: Array
-    symmetric: bool
+    scales: Array
+    masses: Array
+    reversible: bool
 
 
 def checked_weights(graphs: GraphSet, nonnegative_for: str | None = None) -> Floats | None:
@@ -96,40 +108,39 @@ def sparse_operator(graphs: GraphSet, operator: str) -> "csr_array[np.float64]":
     if operator == "laplacian":
         return csr_array(diags_array(degrees) - adjacency)
     if operator in STOCHASTIC:
-        inverses = np.divide(1, degrees, out=np.zeros_like(degrees), where=degrees > 0)
-        left = inverses[owners_of(adjacency.indptr)]
-        right = inverses[adjacency.indices]
-        adjacency.data *= left if operator == "random-walk" else np.sqrt(left) * np.sqrt(right)
+        degrees[degrees == 0] = np.inf
+        left, right = degrees[owners_of(adjacency.indptr)], degrees[adjacency.indices]
+        adjacency.data /= left if operator == "random-walk" else np.sqrt(left) * np.sqrt(right)
     return adjacency
 
 
 def walk_matrix(graphs: GraphSet, operator: str, ring: Array) -> Matrix:
-    """Return a matrix whose powers have the operator's diagonals, a symmetric one if possible."""
-    arcs, symmetric = graphs.arcs, not graphs.directed
-    if operator in STOCHASTIC and ring is FLOAT_RING:
-        values = _float_transitions(graphs)
-    else:
-        values = encode(arcs.weights, len(arcs), ring)
+    """Return a matrix whose powers have the operator's diagonals."""
+    arcs = graphs.arcs
+    values = encode(arcs.weights, len(arcs), ring)
+    scales = masses = np.empty(0, ring.dtype)
     extra = []
     if operator == "laplacian":
         nodes = np.arange(graphs.num_nodes, dtype=np.int32)
         extra.append((nodes, nodes, ring_degrees(graphs, values, ring)))
         values = -values if ring is FLOAT_RING else -values % ring[PRIME]
-    elif operator in STOCHASTIC and ring is not FLOAT_RING:
+    elif operator in STOCHASTIC and ring is FLOAT_RING:
+        values, scales, masses = _float_walk(graphs, values)
+    elif operator in STOCHASTIC:
         degrees, kinds = np.unique(ring_degrees(graphs, values, ring), return_inverse=True)
         for start, stop in even_chunks(len(degrees), 200):
             invert_each(degrees[start:stop], ring)
-        multiply_each(values, degrees[kinds].repeat(np.diff(arcs.indptr)), ring)
-        symmetric = False  # Residues have no square roots.
+        scales = degrees[kinds]
     if graphs.directed:
         extra.append((arcs.indices, arcs.tails(), np.zeros_like(values)))
     if not extra:
-        return Matrix(arcs.indptr, arcs.indices, values, symmetric)
+        return Matrix(arcs.indptr, arcs.indices, values, scales, masses, not arcs.directed)
     parts = zip((arcs.tails(), arcs.indices, values), *extra, strict=True)
     tails, heads, values = map(np.concatenate, parts)
     order = sort_order((tails, graphs.num_nodes), (heads, graphs.num_nodes))
     indptr = offsets_of(count_keys(tails, graphs.num_nodes))
-    return Matrix(frozen(indptr), frozen(heads[order]), values[order], symmetric)
+    entries = frozen(indptr), frozen(heads[order]), values[order]
+    return Matrix(*entries, scales, masses, not arcs.directed)
 
 
 def ring_degrees(graphs: GraphSet, weights: Array, ring: Array) -> Array:
@@ -141,18 +152,15 @@ def ring_degrees(graphs: GraphSet, weights: Array, ring: Array) -> Array:
     return degrees
 
 
-def _float_transitions(graphs: GraphSet) -> Floats:
-    """Return each arc's probability; if undirected, the geometric mean of its two directions'."""
-    arcs = graphs.arcs
-    counts = arcs.indptr[1:] - arcs.indptr[:-1]
-    if arcs.weights is None:
-        degrees = counts.astype(np.float64)
-        divisors = degrees.repeat(counts)
-        if not arcs.directed:
-            divisors *= degrees.take(arcs.indices)
-            np.sqrt(divisors, out=divisors)
-        return np.reciprocal(divisors, out=divisors)
+def _float_walk(graphs: GraphSet, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return a random walk's values, scales and masses."""
     degrees = degrees_of(graphs)
     degrees[degrees == 0] = 1
-    forward = arcs.weights / degrees.repeat(counts)
-    return forward if arcs.directed else np.sqrt(forward * (arcs.weights / degrees[arcs.indices]))
+    if graphs.arcs.weights is None:
+        return weights, 1 / degrees, degrees
+    heaviest = np.zeros(len(graphs))
+    np.maximum.at(heaviest, graphs.graph_of_node, degrees)
+    # Each graph's masses go to the top of the range of floats, where no ratio overflows.
+    own, highest = np.frexp(degrees), np.frexp(heaviest[graphs.graph_of_node])
+    masses = np.ldexp(own[0] / highest[0], np.maximum(own[1] - highest[1] + 980, -1000))
+    return weights / degrees[graphs.arcs.tails()], np.ones_like(degrees), masses

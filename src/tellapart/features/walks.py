@@ -63,8 +63,8 @@ def closed_walks(
     -------
     array of shape (nodes, length + 1)
         With whole weights, counts are exact: int64 if all fit, and otherwise Python integers.
-        Fractional weights give float64, as do probabilities, whose absolute error is about
-        ``1e-16`` a step and whose every bit is the same in any node order.
+        Fractional weights give float64, as do probabilities, which typically keep ten digits or
+        more however small they are, and whose every bit is the same in any node order.
 
     Raises
     ------
