@@ -1,5 +1,6 @@
 from itertools import product
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -25,3 +26,10 @@ def test_counts_match_intersections_of_sets(graphs):
 def test_all_pairs_are_refused():
     with pytest.raises(ta.InputError, match="edges or for an array"):
         common_neighbors(plain.build(plain.path(3)), "all")
+
+
+def test_pairs_at_a_hub_cost_the_lesser_degree():
+    wheel = ta.as_graphs(nx.wheel_graph(20_000))
+    assert ta.features.common_neighbor_cost(wheel).operations < 200 * wheel.num_nodes
+    spokes = (wheel.edges == 0).any(axis=1)
+    assert ta.features.common_neighbors(wheel).tolist() == (1 + spokes).tolist()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import dijkstra
 
 import tellapart as ta
-from tellapart.features import distance_keys, distances
+from tellapart.features import distance_keys, distances, path_kernels
 from tellapart.features.path_kernels import hop_matrix
 from tests import plain
 from tests.features import naive
@@ -64,3 +64,18 @@ def test_bad_lengths_and_large_requests_are_refused():
     assert distances(negative, weighted=False)[0, 1] == 1
     with pytest.raises(ta.LimitError, match="8 TB"):
         distances(plain.from_edges([10**6], np.empty(0, int), np.empty(0, int)))
+
+
+def test_names_given_as_pairs_are_refused_with_the_remedy():
+    with pytest.raises(ta.InputError, match="do not give their names"):
+        ta.distances(nx.path_graph("abc"), [("a", "c")])
+
+
+def test_a_search_by_length_stops_at_its_last_target():
+    star = naive.weighted(naive.of_networkx(nx.star_graph(50), [2] * 50))
+    found, queue = np.full(51, float(path_kernels.UNREACHED)), np.empty(52, np.int32)
+    found[0] = path_kernels.WANTED
+    graph = star.arcs.indptr, star.arcs.indices, star.arcs.weights
+    heap = np.empty(102), np.empty(102, np.int32), np.full(51, np.inf)
+    assert path_kernels.add_lengths(graph, 0, 1, 1, found, queue, heap) == 2
+    assert found[0] == 2

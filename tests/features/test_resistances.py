@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import tellapart as ta
 from tellapart.features import ordering, resistance, resistance_cost, resistance_keys, resistances
 from tellapart.features.factoring import Factoring
-from tellapart.features.ordering import Ordering
+from tellapart.features.ordering import Ordering, ordering_of
 from tellapart.features.residues import FLOAT_RING, PINNED_PRIME, ring_of
 from tests import plain
 from tests.features import naive
@@ -75,7 +75,7 @@ def test_close_pairs_of_a_large_graph_widen_the_pattern():
     graphs = ta.as_graphs(nx.grid_2d_graph(40, 40))
     ends = np.argwhere(ta.features.distances(graphs) == 2).astype(np.int32)
     with ta.limits(memory=2e7):
-        plan = Factoring(graphs, np.tile(ends, (4, 1)), on_edges=False)
+        plan = Factoring(graphs, 0, np.tile(ends, (4, 1)), on_edges=False)
     assert plan._route == plan._invert_selected
     values = np.empty(4 * len(ends))
     assert plan.solve(FLOAT_RING, values)
@@ -185,3 +185,13 @@ def test_a_minor_refuses_hopeless_graphs_early_and_no_others(monkeypatch):
     cliques = nx.caveman_graph(700, 4)
     np.testing.assert_allclose(resistance(cliques), 1 / 2)
     assert resistance(nx.grid_2d_graph(50, 50)).sum() == pytest.approx(2499)
+
+
+def test_a_set_keeps_its_orderings_only_while_the_limits_stay():
+    graphs = ta.as_graphs([nx.cycle_graph(300), nx.grid_2d_graph(20, 20)])
+    with ta.limits(work=10):
+        assert not ordering_of(graphs, 1).complete
+    ordering = ordering_of(graphs, 1)
+    assert np.array_equal(ta.resistance(graphs)[300:], ta.resistance(graphs[1]))
+    assert ordering.complete
+    assert ordering_of(graphs, 1) is ordering

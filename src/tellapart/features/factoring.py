@@ -9,7 +9,7 @@ from tellapart.features import factor_kernels, resistance_kernels
 from tellapart.features.arithmetic_kernels import INFINITE, LANES
 from tellapart.features.costs import Cost, PerThread
 from tellapart.features.factor_kernels import Factor
-from tellapart.features.ordering import Ordering, run_in_steps
+from tellapart.features.ordering import Ordering, ordering_of, run_in_steps
 from tellapart.features.residues import encode
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices, Integers, owners_of
@@ -26,9 +26,10 @@ class Factoring:
     read from the whole matrix.
     """
 
-    def __init__(self, graph: GraphSet, ends: Indices | None, on_edges: bool) -> None:
-        self._graph, self._ends = graph, ends
-        self._ordering = ordering = Ordering(graph)
+    def __init__(self, graphs: GraphSet, index: int, ends: Indices | None, on_edges: bool) -> None:
+        self._graph = graph = graphs[index] if len(graphs) > 1 else graphs
+        self._ends = ends
+        self._ordering = ordering = ordering_of(graphs, index)
         self.cost, self.complete = ordering.cost, ordering.complete
         if not ordering.complete:
             return
@@ -69,8 +70,9 @@ class Factoring:
 
     def _factorize(self, ring: Array) -> Factor | None:
         ordering, arcs, size = self._ordering, self._graph.arcs, self._graph.num_nodes
-        values, inverses = np.empty(len(ordering.rows), ring.dtype), np.zeros(size, ring.dtype)
-        factor = ordering.starts, ordering.rows, values, inverses
+        rows = ordering.rows()
+        values, inverses = np.empty(len(rows), ring.dtype), np.zeros(size, ring.dtype)
+        factor = ordering.starts, rows, values, inverses
         waiting, links = np.full((2, size), -1, np.int32)
         kernel = partial(
             factor_kernels.factorize,

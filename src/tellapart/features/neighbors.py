@@ -4,49 +4,60 @@ from typing import Any
 
 import numpy as np
 
-from tellapart.features.costs import Cost
+from tellapart.features.costs import Cost, PerThread
+from tellapart.features.neighbor_kernels import count_common
 from tellapart.features.pairs import PairChoice, Pairs
+from tellapart.features.substructures import simple_arcs
+from tellapart.graphs.arcs import count_keys, sort_order
 from tellapart.io.convert import as_graphs
-from tellapart.runtime.arrays import Integers
+from tellapart.runtime.arrays import Integers, frozen, offsets_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.threads import map_chunks, weighted_chunks
 
-_ENTRY_COST = 15
+_ITEM_COST = 20
 
 
 def common_neighbors(graphs: Any, pairs: PairChoice = "edges") -> Integers:
     """Count, for each pair, the other nodes that are joined to both of its ends.
 
     Direction, weights, loops and repeats of an edge do not count. ``pairs`` is ``"edges"``,
-    ``"arcs"`` or an array, as in `tellapart.resistance`. A pair costs the degrees of its ends.
+    ``"arcs"`` or an array, as in `tellapart.resistance`. A pair costs the lesser degree of its
+    ends, so hubs are cheap.
 
     >>> import networkx as nx
     >>> common_neighbors(nx.cycle_graph(6), [(0, 2), (0, 3)]).tolist()
     [1, 0]
     """
-    from scipy.sparse import csr_array
-
     graphs = as_graphs(graphs)
-    asked, arcs = Pairs(graphs, pairs), graphs.arcs
+    asked, nodes = Pairs(graphs, pairs), graphs.num_nodes
     if asked.every:
         raise InputError("common neighbors are counted for edges or for an array of pairs")
     common_neighbor_cost(graphs, asked.ends).require("common neighbors", "ask for fewer pairs")
-    entries = arcs.tails() != arcs.indices, arcs.indices, arcs.indptr
-    matrix = csr_array(entries, shape=(graphs.num_nodes,) * 2, copy=True)
-    joined = matrix + matrix.T
-
-    def count(start: int, stop: int) -> Any:
-        first, second = asked.ends[start:stop].T
-        return joined[first].multiply(joined[second]).sum(axis=1)
-
-    work = np.append(0, np.diff(joined.indptr)[asked.ends].sum(axis=1).cumsum())
-    counts = map_chunks(count, weighted_chunks(work, _ENTRY_COST), "Counting common neighbors")
-    return asked.restored(np.concatenate([np.empty(0, np.int64), *counts]), 0)
+    tails, heads = simple_arcs(graphs)
+    degrees = count_keys(tails, nodes)
+    structure = frozen(offsets_of(degrees)), frozen(heads)
+    rising = degrees[asked.ends[:, :1]] < degrees[asked.ends[:, 1:]]
+    ends = np.where(rising, asked.ends[:, ::-1], asked.ends)
+    order = sort_order((ends[:, 0], nodes))
+    ends, (found, counts) = np.ascontiguousarray(ends[order]), np.empty((2, len(ends)), np.int64)
+    marks = PerThread(lambda: np.full(nodes, -1, np.int32))
+    map_chunks(
+        lambda start, stop: count_common(
+            *structure, ends[start:stop], marks.get(), found[start:stop]
+        ),
+        weighted_chunks(np.append(0, degrees[ends[:, 1]].cumsum())),
+        "Counting common neighbors",
+    )
+    counts[order] = found
+    return asked.restored(counts, 0)
 
 
 def common_neighbor_cost(graphs: Any, pairs: PairChoice = "edges") -> Cost:
     """Estimate the cost of `common_neighbors`."""
     graphs = as_graphs(graphs)
     ends, arcs = Pairs(graphs, pairs).ends, len(graphs.arcs)
-    entries = float(np.diff(graphs.arcs.indptr)[ends].sum()) + len(ends) + 2 * arcs
-    return Cost(_ENTRY_COST * entries, 30.0 * (arcs + len(ends)))
+    degrees = np.diff(graphs.arcs.indptr)
+    if graphs.directed:
+        degrees = degrees + count_keys(graphs.arcs.indices, graphs.num_nodes)
+    entries = float(np.minimum(*degrees[ends.T]).sum())
+    return Cost(entries + _ITEM_COST * (arcs + len(ends)), 30.0 * arcs + 50.0 * len(ends))

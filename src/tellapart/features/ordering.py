@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -76,9 +76,8 @@ class Ordering:
         kernels.climb(parents, lengths, self.roots, self.paths)
         self.cost = self._cost(float(np.square(lengths, dtype=float).sum()), int(self.starts[-1]))
 
-    @cached_property
     def rows(self) -> Indices:
-        """The later neighbors of each step, sorted, column after column."""
+        """Return the later neighbors of each step, sorted, column after column."""
         rows = np.empty(self.starts[-1], np.int32)
         self._fill(self.starts[:-1].copy(), rows)
         return rows
@@ -127,6 +126,18 @@ class Ordering:
                 if self.cost.operations > self._most or self.cost.memory > memory_limit():
                     return None
         return order
+
+
+def ordering_of(graphs: GraphSet, graph: int) -> Ordering:
+    """Return the ordering of one graph of a set, which keeps it for as long as the limits stay."""
+    known, key = graphs.derived(_no_orderings), (graph, work_limit(), memory_limit())
+    if key not in known:
+        known[key] = Ordering(graphs[graph] if len(graphs) > 1 else graphs)
+    return known[key]
+
+
+def _no_orderings(graphs: GraphSet) -> dict[tuple[int, float, float], Ordering]:
+    return {}
 
 
 def _pattern(ends: Array, size: int) -> Pattern:

@@ -104,9 +104,12 @@ def _listed(graphs: GraphSet, choice: PairChoice) -> Indices:
     if given.shape in ((0,), (0, 2)):
         return _NO_ENDS
     if given.ndim != 2 or given.shape[1] != 2 or given.dtype.kind not in "iu":
+        advice = "count nodes from 0 in the input's order, and do not give their names"
+        if given.dtype.kind in "iu":
+            advice = "an edge_index needs transposing"
         raise InputError(
             f"pairs must be node positions in an integer array of shape (pairs, 2), not "
-            f"{given.dtype} of shape {given.shape}; an edge_index needs transposing"
+            f"{given.dtype} of shape {given.shape}; {advice}"
         )
     outside = (given < 0) | (given >= graphs.num_nodes)
     if outside.any():

@@ -103,6 +103,8 @@ def add_lengths(
             continue
         missing -= distances[node] == WANTED
         distances[node] = distance
+        if not missing:  # Or each leaf of a star would read the hub's row.
+            break
         for arc in range(np.uint32(indptr[node + first]), np.uint32(indptr[node + first + 1])):
             other, offer = np.uint32(indices[arc] - first), distance + lengths[arc]
             if offer < offers[other]:

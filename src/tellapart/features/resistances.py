@@ -118,7 +118,8 @@ def resistance_cost(graphs: Any, pairs: PairChoice = "edges") -> Cost:
     """Estimate the cost of `resistance`. Keys take two to three times as long for each prime.
 
     A graph of more than 256 nodes is ordered to learn the size of its factor. That stops once the
-    cost is known to pass a limit, and the estimate is then only the part found so far.
+    cost is known to pass a limit, and the estimate is then only the part found so far. A `GraphSet`
+    keeps the order for later calls.
 
     >>> import tellapart as ta
     >>> ta.features.resistance_cost(ta.read("csl"), "all").memory
@@ -197,9 +198,7 @@ class _Plan:
         graphs, pairs = self.graphs, self.pairs
         for graph in np.flatnonzero((graphs.sizes > _SMALL_GRAPH) & (pairs.counts > 0)).tolist():
             ends = None if pairs.every else pairs.local(graph)
-            self._large[graph] = Factoring(
-                graphs[graph] if len(graphs) > 1 else graphs, ends, named
-            )
+            self._large[graph] = Factoring(graphs, graph, ends, named)
 
     def require(self, slowdown: float, copies: int) -> None:
         memory = self.cost.memory + (copies - 1) * self._result_memory
