@@ -1,7 +1,7 @@
 """`run`: a node program on a graph, under the rules of RL-CONGEST."""
 
 import gc
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
 from contextlib import contextmanager
 from itertools import repeat
 from numbers import Real
@@ -157,10 +157,14 @@ def _start(
     size = network.num_nodes
     if inputs is None:
         inputs = [None] * size
-    if isinstance(inputs, Mapping) or not isinstance(inputs, Collection) or len(inputs) != size:
-        raise InputError(f"inputs must list one value for each of the {size:,} nodes, in order")
     # Copies, since a row of an array is a view that leads to every other node's input.
     values = inputs.tolist() if isinstance(inputs, np.ndarray) else inputs
+    if (
+        isinstance(values, Mapping | Set)
+        or not isinstance(values, Collection)
+        or len(values) != size
+    ):
+        raise InputError(f"inputs must list one value for each of the {size:,} nodes, in order")
     nodes = map(Node, repeat(common), range(size), firsts, degrees_of(network).tolist(), values)
     started = list(map(as_generator(program), nodes))
     if not {GeneratorType}.issuperset(map(type, started)):

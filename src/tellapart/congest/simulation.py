@@ -1,6 +1,6 @@
 """`simulate_wl`: WL steps, run bit by bit through the engine."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
@@ -164,10 +164,12 @@ def starting_colors(graph: GraphSet, colors: Collection[int] | None) -> list[int
         return [0] * graph.num_nodes
     if colors is None and graph.node_labels is not None:
         colors = np.unique(graph.node_labels.codes, return_inverse=True)[1]
-    listed = isinstance(colors, Collection) and not isinstance(colors, Mapping)
-    if colors is None or not listed or len(colors) != graph.num_nodes:
-        raise InputError(f"colors must list one color for each of the {graph.num_nodes:,} nodes")
-    values = colors.tolist() if hasattr(colors, "tolist") else colors
+    values = colors.tolist() if colors is not None and hasattr(colors, "tolist") else colors
+    unordered = isinstance(values, Mapping | Set)
+    if not isinstance(values, Collection) or unordered or len(values) != graph.num_nodes:
+        raise InputError(
+            f"colors must list one color for each of the {graph.num_nodes:,} nodes, in their order"
+        )
     return [require_count("a color", color) for color in values]
 
 
