@@ -158,6 +158,16 @@ def test_guessed_columns_of_molecules_are_reported(write):
     assert "'Model'" in split
 
 
+def test_repeated_rows_of_a_tu_set_near_and_far(write):
+    rows = np.random.default_rng(0).integers(0, 200, (40_000, 2)).tolist()
+    write("1\n" * 200, "T/T_graph_indicator.txt")
+    folder = write("".join(f"{u + 1}, {v + 1}\n" for u, v in rows), "T/T_A.txt").parent
+    graphs, distinct = ta.read(folder), list(dict.fromkeys(map(tuple, rows)))
+    assert list(map(tuple, graphs.edges.tolist())) == distinct
+    assert graphs.source.notes[0].startswith(f"{len(rows) - len(distinct):,} repeated")
+    assert ta.read(folder, multigraph=True).num_edges == len(rows)
+
+
 def test_the_extra_edge_files_of_ogb(write):
     files = {
         "num-node-list": "2\n",

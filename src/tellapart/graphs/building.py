@@ -32,6 +32,7 @@ def from_edges(
     edge_fields: Sequence[Field] = (),
     features: Features = "all",
     merge: bool = False,
+    merged: int = 0,
     source: Source = Source(),  # noqa: B008 (it is frozen)
     **annotations: Any,
 ) -> GraphSet:
@@ -49,6 +50,8 @@ def from_edges(
         The input's features, and which of them count. ``source`` gains their names.
     merge
         Whether rows that agree in their ends and in every field, counted or not, are one edge.
+    merged
+        How many repeated rows the caller has dropped already, for the note on them.
     **annotations
         ``graph_ids``, ``node_ids``, ``targets`` and ``splits``, as in `GraphSet`. Edge targets
         and splits are given by row.
@@ -68,7 +71,7 @@ def from_edges(
     arcs, places = sort_rows(size, tails, heads, labels, weights, undirected, merge, identities)
     input_arcs = places[places >= 0] if merge and places.min(initial=0) < 0 else places
     notes, used, ignored = source.notes, source.used, source.ignored
-    if repeats := len(places) - len(input_arcs):
+    if repeats := merged + len(places) - len(input_arcs):
         notes += (f"{repeats:,} repeated edge rows were merged (--multigraph keeps them).",)
     for field in (*node_fields, *edge_fields):
         if _counts(field, features):

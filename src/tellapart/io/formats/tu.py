@@ -7,13 +7,15 @@ import numpy as np
 from tellapart.graphs.annotations import Source, Targets
 from tellapart.graphs.building import first_crossing, from_edges
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import Field
+from tellapart.graphs.labels import Field, number_rows
 from tellapart.io.options import Options
 from tellapart.io.sources import File, Folder
 from tellapart.io.text.numbers import read_matrix, read_rows, require_within
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_indexable, require_memory
+
+_NEAR_ROWS = 2**14
 
 
 def read(folder: Folder, options: Options) -> GraphSet:
@@ -30,7 +32,8 @@ def read(folder: Folder, options: Options) -> GraphSet:
     target_part = next((part for part in ("graph_labels", "graph_attributes") if part in files), "")
     targets = _read_targets(files[target_part], int(owners.max())) if target_part else None
     sizes = np.bincount(owners, minlength=1 if targets is None else len(targets.values) + 1)[1:]
-    tails, heads = _read_arcs(files["A"], owners)
+    is_bare = not options.multigraph and not files.keys() & {"edge_labels", "edge_attributes"}
+    tails, heads, merged = _read_arcs(files["A"], owners, is_bare)
     node_fields = _read_fields(files, "node", len(owners))
     node_ids = np.arange(1, len(owners) + 1, dtype=np.int32)
     if (owners[1:] < owners[:-1]).any():
@@ -47,6 +50,7 @@ def read(folder: Folder, options: Options) -> GraphSet:
         edge_fields=_read_fields(files, "edge", len(tails)),
         features=options.features,
         merge=not options.multigraph,
+        merged=merged,
         source=Source(PurePosixPath(prefix).name, "tu", ignored=("graph_attributes",) * unused),
         graph_ids=np.arange(1, len(sizes) + 1),
         node_ids=node_ids,
@@ -74,16 +78,31 @@ def _read_targets(file: File, least: int) -> Targets:
     return Targets.numeric("graph", values, "graph_labels" if is_class else "graph_attributes")
 
 
-def _read_arcs(file: File, owners: Array) -> tuple[Array, Array]:
+def _read_arcs(file: File, owners: Array, merge: bool) -> tuple[Array, Array, int]:
+    """Return the tails, the heads, and how many repeated rows were dropped."""
     ends, cells = read_matrix(file, whole=True, width=2)
     if not len(ends):
         raise file.error("the file is empty")
     require_within(ends, 1, len(owners), "node", cells.error)
-    tails, heads = (np.subtract(column, 1, dtype=np.int32) for column in ends.T)
-    if (row := first_crossing(owners, tails, heads)) is not None:
-        cause = f"nodes {ends[row, 0]} and {ends[row, 1]} belong to different graphs"
+    ends -= 1
+    if (row := first_crossing(owners, *ends.T)) is not None:
+        cause = f"nodes {ends[row, 0] + 1} and {ends[row, 1] + 1} belong to different graphs"
         raise cells.error(cause, 2 * row)
-    return tails, heads
+    kept = _without_near_repeats(ends) if merge else ends
+    return kept[:, 0].astype(np.int32), kept[:, 1].astype(np.int32), len(ends) - len(kept)
+
+
+def _without_near_repeats(ends: Array) -> Array:
+    """Drop repeats in place, before sorting takes memory. Some sets list every row twice."""
+    count = 0
+    for start in range(0, len(ends), _NEAR_ROWS):
+        rows = ends[start : start + _NEAR_ROWS]
+        firsts = number_rows(rows)[1]
+        if len(firsts) == len(rows) and not start:
+            return ends
+        ends[count : count + len(firsts)] = rows[firsts]
+        count += len(firsts)
+    return ends[:count]
 
 
 def _read_fields(files: dict[str, File], item: str, count: int) -> list[Field]:

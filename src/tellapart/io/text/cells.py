@@ -168,11 +168,7 @@ def _scan(
     file: File, blocks: Iterable[bytes], delimiter: str, comments: str, line: int = 1
 ) -> Cells:
     roles = _roles(delimiter, comments)
-    values, widths, spills = (
-        [np.empty(0, np.int32)],
-        [np.empty(0, np.int8)],
-        [np.zeros(1, np.uint8)],
-    )
+    values, widths, spills = _Growing(np.int32), _Growing(np.int8), bytearray(1)
     texts, size, unfinished = 1, 0, b""
     cells, counts, spill = np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.uint8)
     for block in blocks:
@@ -196,24 +192,33 @@ def _scan(
             if len(block) > _LONGEST_QUOTE:
                 break
             continue
-        values.append(_narrowed(cells[:count], np.int32))
-        widths.append(_narrowed(counts[:lines], np.int8))
-        spills.append(spill[:spilled].copy())
+        values.extend(cells[:count])
+        widths.extend(counts[:lines])
+        spills += spill[:spilled].data
         texts, line, size = numbered, line + lines, size + count + spilled
         if size > 2**24:
             require_indexable(size, f"cells and letters in {file.name}")
             require_memory(12 * size + 8 * line, file.name, "split the input")
     if unfinished:
         raise file.error('a quote (") is never closed', quote_line)
-    del cells, counts, spill
-    return Cells(file, _emptied(values), _emptied(widths), _emptied(spills))
+    return Cells(file, values.array(), widths.array(), np.frombuffer(spills, np.uint8))
 
 
-def _emptied(pieces: list[Array]) -> Array:
-    """Join pieces and let go of them, so that only one list is held twice at a time."""
-    whole = np.concatenate(pieces)
-    pieces.clear()
-    return whole
+class _Growing:
+    """Integers in one buffer that grows in place. They keep a narrow type while they fit it."""
+
+    def __init__(self, dtype: type) -> None:
+        self._dtype, self._buffer = np.dtype(dtype), bytearray()
+
+    def extend(self, values: Array) -> None:
+        top = 1 << (8 * self._dtype.itemsize - 1)
+        if not -top <= values.min(initial=0) <= values.max(initial=0) < top:
+            self._buffer = bytearray(self.array().astype(values.dtype).data)
+            self._dtype = values.dtype
+        self._buffer += values.astype(self._dtype, copy=False).data
+
+    def array(self) -> Array:
+        return np.frombuffer(self._buffer, self._dtype)
 
 
 def _checked(file: File, block: bytes, line: int) -> bytes:
@@ -232,12 +237,6 @@ def _checked(file: File, block: bytes, line: int) -> bytes:
 
 def _not_text(file: File, line: int | None) -> InputError:
     return file.error("this is not UTF-8 text: save the file as UTF-8, or check --format", line)
-
-
-def _narrowed(values: Array, dtype: type) -> Array:
-    narrow: Array = values.astype(dtype)
-    top = 1 << (8 * narrow.itemsize - 1)
-    return narrow if -top <= values.min(initial=0) <= values.max(initial=0) < top else values.copy()
 
 
 @cache
