@@ -222,11 +222,22 @@ def test_a_full_disk(cli, atlas, tmp_path, monkeypatch):
         ta.audit(packed, executor=ThreadPoolExecutor(1))
 
 
-def test_a_closed_pipe_ends_the_command_quietly(atlas, tmp_path):
+def test_a_closed_pipe_ends_the_command_with_one_line(atlas, tmp_path):
     (path := tmp_path / "long.g6").write_bytes(atlas.read_bytes() * 300)
     command = [sys.executable, "-m", "tellapart", "hash", path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline().decode() == in_memory(atlas).splitlines(True)[0]
         process.stdout.close()
-        assert b"Traceback" not in process.stderr.read()
+        said = [line for line in process.stderr if b"compiling" not in line]
+    assert said == [b"tellapart: the pipe was closed before all the output was written\n"]
     assert process.returncode == 141
+
+
+def test_a_terminated_command_leaves_no_draft(atlas, tmp_path):
+    command = [sys.executable, "-m", "tellapart", "hash", "-", "-o", tmp_path / "hashes"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as process:
+        while not any(tmp_path.iterdir()):
+            process.stdin.write(atlas.read_bytes())
+        process.terminate()
+        process.wait(60)
+    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -13,7 +14,7 @@ from tellapart.runtime.files import printable
 from tellapart.runtime.progress import always_announce_compilation
 
 BAD_INPUT = 2
-_INTERRUPTED, _CLOSED_PIPE = 130, 141
+_INTERRUPTED, _CLOSED_PIPE, _TERMINATED = 130, 141, 143
 _COMMANDS = {
     "audit": "Find what limits a GNN on a data set.",
     "compare": "Find the cheapest model that separates two graphs.",
@@ -51,6 +52,7 @@ def run(arguments: Sequence[str]) -> int:
         return _INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Quiets the last flush.
+        _fail("the pipe was closed before all the output was written")
         return _CLOSED_PIPE
     except CycloptsError as error:
         return _fail(f"{' '.join(str(error).split())} See --help.")
@@ -69,6 +71,7 @@ def _fail(message: object) -> int:
 def main() -> NoReturn:
     """The entry point of the installed command."""
     gc.set_threshold(100_000)  # Imports make most objects; searching them for cycles is wasted.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))  # Temporary files go too.
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
