@@ -92,3 +92,26 @@ def test_public_graphs(data, name, items):
     report = ta.audit(data / name, task="link", metric="average-precision")
     assert (report.items, report.depths[0].best) == (items, pytest.approx(0.5))
     assert 0.99 < report.stable.best <= report.isomorphism.best
+
+
+@pytest.mark.parametrize("split_labels", [False, True])
+def test_the_links_of_a_pyg_link_split_are_the_items(split_labels):
+    pyg = pytest.importorskip("torch_geometric")
+    pyg.seed_everything(0)
+    whole = ta.transforms.as_dataset(nx.cycle_graph(40))[0]
+    divide = pyg.transforms.RandomLinkSplit(is_undirected=True, split_labels=split_labels)
+    test = divide(whole)[2]
+    names = ["pos_edge_label", "neg_edge_label"] if split_labels else ["edge_label"]
+    expected = {
+        tuple(sorted(pair)): label
+        for name in names
+        for pair, label in zip(test[f"{name}_index"].T.tolist(), test[name].tolist(), strict=True)
+    }
+    for level in (None, "link"):
+        task = load_task(test, None, level, None, 0)[0]
+        assert links(task) == expected
+        assert not task.graphs.source.ignored
+    assert ta.audit(test, task="node").items == 40
+    assert ta.audit(pyg.data.Batch.from_data_list([test, test])).items == 2 * len(task)
+    with pytest.raises(ta.InputError, match="from_data_list"):
+        ta.audit([test, test])

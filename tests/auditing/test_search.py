@@ -44,7 +44,9 @@ def test_a_budget_skips_models_and_says_so():
     report = ta.audit("csl", budget=0)
     assert (report.recommendation, scores(report)) == ("wl", {"wl": 0.1})
     assert all("budget" in trial.skipped for trial in report.models[1:])
-    assert "None of the models that were tried does better." in report.verdict
+    assert "No stronger model was tried." in report.verdict
+    tried = ta.audit("csl", models="wl+walks:2")
+    assert "None of the models that were tried does better." in tried.verdict
 
 
 def test_a_model_that_cannot_run_is_skipped_with_its_reason():

@@ -151,3 +151,15 @@ def test_the_page_fits_a_phone_and_prints(hostile, tmp_path):
     assert least_height > 100
     browse(f"--print-to-pdf={tmp_path / 'report.pdf'}", "report.html")
     assert 1 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 8
+
+
+@pytest.mark.parametrize("option", ["--csv", "--html"])
+@pytest.mark.parametrize("name", ["edges.txt", "labels.csv"])
+def test_an_export_never_replaces_an_input(cli, tmp_path, option, name):
+    texts = {"edges.txt": "a b\nb c\n", "labels.csv": "node,label\na,0\nb,1\nc,0\n"}
+    for each, text in texts.items():
+        (tmp_path / each).write_text(text)
+    inputs = tmp_path / "edges.txt", "--targets", tmp_path / "labels.csv"
+    outcome = cli("audit", *inputs, option, tmp_path / name)
+    assert (outcome.status, "would be lost" in outcome.err) == (2, True)
+    assert (tmp_path / name).read_text() == texts[name]

@@ -30,7 +30,7 @@ from tellapart.graphs.annotations import Level, Source
 from tellapart.models.model import Model
 from tellapart.refinement.relations import Direction
 from tellapart.reporting.report import Bound, Report
-from tellapart.reporting.wording import counted
+from tellapart.reporting.wording import agreeing, counted
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError, LimitError, require_choice, require_count
 from tellapart.runtime.limits import limits, work_limit
@@ -145,6 +145,11 @@ def _report(
     classes, skipped = _classes(items, direction), dict[str, str]()
     plain = classes.plain
     stable = scorer.bound(plain)
+    if scorer.metric is not None and stable.best is None:
+        raise InputError(
+            f"{scorer.metric.title} is undefined, since the targets are all of one class: "
+            "check the targets, or choose another --metric"
+        )
     depths = [scorer.bound(classes.at(d)) for d in range(classes.depth)[:_DEPTH_ROWS]]
     depths = [*depths, stable][:_DEPTH_ROWS]
     enough_depth = _enough_depth(classes, scorer, depths, stable)
@@ -262,8 +267,9 @@ def _left_in(task: Task, links: Array) -> list[Flagged]:
     chosen = np.zeros(len(task), np.bool_)
     chosen[links] = True
     message = (
-        f"{counted(len(links), 'target link')} to be predicted are edges of the input graph. "
-        "A model can read them off it: take them out of the graph that passes messages."
+        f"{counted(len(links), 'target link')} to be predicted "
+        f"{agreeing(len(links), 'is an edge', 'are edges')} of the input graph. "
+        "A model can read such links off it: take them out of the graph that passes messages."
     )
     return [Flagged("shortcut", message, chosen)] if len(links) else []
 

@@ -37,8 +37,15 @@ def check_collisions(task: Task, plain: Indices, orbits: Indices | None) -> Iter
     alike = twin_word(task)
 
     def spread(chosen: Bools, classes: Array) -> str:
-        groups = counted(len(np.unique(classes[chosen])), "group")
-        return f"{counted(int(chosen.sum()), task.level)} in {groups}"
+        groups = f" in {len(np.unique(classes[chosen])):,} groups" * several(chosen, classes)
+        return counted(int(chosen.sum()), task.level) + groups
+
+    def several(chosen: Bools, classes: Array) -> bool:
+        return bool(np.ptp(classes[chosen]))
+
+    def twins_of(chosen: Bools, classes: Array) -> str:
+        within = " within a group" * several(chosen, classes)
+        return f"{spread(chosen, classes)} are {alike}{within}"
 
     if task.targets is not None:
         colliding, differ = disagreeing(plain, task.targets, orbits), " and differ in their targets"
@@ -49,6 +56,8 @@ def check_collisions(task: Task, plain: Indices, orbits: Indices | None) -> Iter
             f"Whether they are {alike} was not tested."
             if orbits is None
             else f"No group is all {alike}, so a stronger model could split each."
+            if several(colliding, plain)
+            else f"They are not all {alike}, so a stronger model could split them."
         )
         message = f"{spread(colliding, plain)} look alike to message passing{differ}. {outlook}"
         yield Flagged("collision", message, colliding, plain)
@@ -57,16 +66,13 @@ def check_collisions(task: Task, plain: Indices, orbits: Indices | None) -> Iter
     if task.targets is not None and (conflicts := disagreeing(orbits, task.targets)).any():
         remedy = "Check their targets, or add features that tell them apart."
         message = (
-            f"{spread(conflicts, orbits)} are {alike} within a group but differ in their targets. "
+            f"{twins_of(conflicts, orbits)} but differ in their targets. "
             f"No equivariant model gets them all right. {remedy}"
         )
         yield Flagged("label-conflict", message, conflicts, orbits)
     if task.level == "graph" and (twins := shared(orbits)).any():
         repeats = len(orbits) - int(orbits.max()) - 1
-        message = (
-            f"{spread(twins, orbits)} are isomorphic within a group: keeping one of each would "
-            f"remove {repeats:,}."
-        )
+        message = f"{twins_of(twins, orbits)}: keeping one of each would remove {repeats:,}."
         yield Flagged("duplicate", message, twins, orbits)
 
 

@@ -40,4 +40,9 @@ def with_known_target(graphs: GraphSet, name: str, task: str | None) -> GraphSet
     known = KNOWN_TARGETS[name]
     if task not in (None, known.level):
         raise InputError(f"{name} is a target for {known.level}s: leave out the task {task!r}")
+    if graphs.directed and name != "triangles":
+        raise InputError(
+            f"{name} is a target for undirected graphs, and this one is directed: "
+            "give each edge in both directions, or read it as undirected"
+        )
     return replace(graphs, targets=Targets.numeric(known.level, known.compute(graphs), name))

@@ -6,7 +6,7 @@ import numpy as np
 
 from tellapart.auditing.collisions import Flagged, twin_word
 from tellapart.auditing.tasks import Task
-from tellapart.reporting.wording import counted
+from tellapart.reporting.wording import agreeing, counted
 from tellapart.runtime.arrays import Indices
 
 
@@ -37,15 +37,20 @@ def check_leakage(
     }
     scope = f" (summed over {len(splits)} splits)" if len(splits) > 1 else ""
     flagged = []
-    for key, relation in (
-        ("isomorphic_to_train", f"are {twin_word(task)} to"),
-        ("duplicates_of_train", "have the same neighbors and target as"),
+    remedy = (
+        "A model must give both the same output."
+        if task.level == "link"
+        else "tellapart.clean_split gives parts without such twins."
+    )
+    for key, verbs, relation in (
+        ("isomorphic_to_train", ("is", "are"), f"{twin_word(task)} to"),
+        ("duplicates_of_train", ("has", "have"), "the same neighbors and target as"),
     ):
         if summary.get(key):
             message = (
                 f"{summary[key]:,} of {counted(summary['test_items'], f'test {task.level}')}"
-                f"{scope} {relation} a training {task.level}. "
-                "tellapart.clean_split gives parts without such twins."
+                f"{scope} {agreeing(summary[key], *verbs)} {relation} a training {task.level}. "
+                + remedy
             )
             flagged.append(Flagged("leakage", message, leaked[key]))
     return summary | ({"by_split": by_split} if len(splits) > 1 else {}), flagged

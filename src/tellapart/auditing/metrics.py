@@ -46,7 +46,9 @@ def root_mean_squared_error(classes: Array, values: Array) -> float:
     sizes = np.bincount(classes)
     values = values - values[(sizes.cumsum() - sizes)[classes]]  # Equal targets give exactly 0.
     errors = values - np.bincount(classes, values)[classes] / sizes[classes]
-    return math.sqrt(math.fsum(np.square(errors).tolist()) / total)
+    power = math.frexp(np.abs(errors).max(initial=0))[1]  # Squares could overflow, or vanish.
+    squares = np.square(np.ldexp(errors, -power))
+    return math.ldexp(math.sqrt(math.fsum(squares.tolist()) / total), power)
 
 
 def roc_auc(classes: Array, labels: Array) -> float | None:

@@ -1,9 +1,11 @@
 """The sentences that open a report."""
 
+import math
 from collections.abc import Iterator
 
+from tellapart.models.parts import Change
 from tellapart.reporting.report import Bound, Report
-from tellapart.reporting.wording import counted, score_text
+from tellapart.reporting.wording import agreeing, counted, score_text
 
 _MOSTLY = 0.9
 
@@ -23,6 +25,17 @@ def _scores(report: Report, limited: bool | None) -> str:
     perfect, top = (0 if report.metric_is_error else 1), report.isomorphism
     loss = abs((report.stable.best or 0) - perfect)
     culprit = "duplicates" if report.task == "graph" else "symmetries"
+    on_test = _gains_on_test(report)
+    if not limited and on_test and top is not None:
+        return (
+            f"Expressivity limits you on the test part, though not overall. Plain message passing "
+            f"cannot {beyond} {plain}, and no model can {beyond} {_figure(report, top)}."
+        )
+    if limited and on_test is False:
+        return (
+            "Expressivity limits you overall, but not on the test part: plain message passing can "
+            f"reach {plain}."
+        )
     if limited and top is not None and abs((top.best or 0) - perfect) > _MOSTLY * loss:
         return (
             f"Expressivity limits you little; {culprit} do. Plain message passing cannot {beyond} "
@@ -37,6 +50,14 @@ def _scores(report: Report, limited: bool | None) -> str:
         f"Expressivity is not your limit; {culprit} are. The best that any model can do is "
         f"{plain}: {counted(conflicts[0], report.task)} each have a twin with another target."
     )
+
+
+def _gains_on_test(report: Report) -> bool | None:
+    """Whether some model has a better bound on the test part; None if that is unknown."""
+    top, plain = report.isomorphism, report.stable.test
+    if top is None or top.test is None or plain is None:
+        return None
+    return not math.isclose(top.test, plain, rel_tol=1e-12)
 
 
 def _classes(report: Report, limited: bool | None) -> str:
@@ -60,19 +81,20 @@ def _remedy(report: Report, limited: bool | None) -> Iterator[str]:
             if depth
             else "The input features alone do as well as any number of layers."
         )
-        if limited:
+        if limited and any(trial.bound for trial in report.models[1:]):
             yield "None of the models that were tried does better."
+        elif limited:
+            yield "No stronger model was tried."
     else:
+        changed = "the architecture" if fix.change == str(Change.ARCHITECTURE) else fix.change
         yield (
-            f"The cheapest fix is {fix.model}, which changes {fix.change} and can reach "
+            f"The cheapest fix is {fix.model}, which changes {changed} and can reach "
             f"{_figure(report, fix.bound)}. "
             f"The gain rests on {counted(fix.gain_items, report.task)}."
         )
     top = report.isomorphism
     if limited and top is not None and top.best is not None and top.best != fix.bound.best:
         yield f"The bound for any model is {_figure(report, top)}."
-    if limited and top is not None and top.test is not None and top.test == report.stable.test:
-        yield "On the test part, no model gains."
 
 
 def _cautions(report: Report) -> Iterator[str]:
@@ -84,8 +106,9 @@ def _cautions(report: Report) -> Iterator[str]:
     if report.stable.best is not None and report.alone >= _MOSTLY * report.items:
         yield (
             f"Under {report.recommendation}, {report.alone:,} of "
-            f"{counted(report.items, report.task)} are alone in their class, so the bound is "
-            "uninformative: memorizing reaches it, and it says nothing about learning."
+            f"{counted(report.items, report.task)} "
+            f"{agreeing(report.alone, 'is alone in its', 'are alone in their')} class, so the "
+            "bound is uninformative: memorizing reaches it, and it says nothing about learning."
         )
 
 

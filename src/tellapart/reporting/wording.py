@@ -11,6 +11,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
+def agreeing(count: int, singular: str = "is", plural: str = "are") -> str:
+    """
+    >>> agreeing(1), agreeing(2, "has", "have")
+    ('is', 'have')
+    """
+    return singular if count == 1 else plural
+
+
 def score_text(score: float | None, is_error: bool = False, digits: int = 1) -> str:
     """Write a score. A share that is not 1 never reads as 100%.
 
