@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -123,3 +124,10 @@ def test_the_cache_key_follows_imported_kernels(tmp_path, monkeypatch):
         jit._source_key.cache_clear()
         keys.add(jit._source_key("tellapart.a_kernels"))
     assert len(keys) == 2
+
+
+def test_a_users_own_numba_code_compiles_undisturbed(capsys):
+    names = {}
+    exec("def double(x): return 2 * x", names)  # This function belongs to no module.
+    assert numba.njit(names["double"])(2) == 4
+    assert not capsys.readouterr().err

@@ -239,5 +239,5 @@ def test_a_terminated_command_leaves_no_draft(atlas, tmp_path):
         while not any(tmp_path.iterdir()):
             process.stdin.write(atlas.read_bytes())
         process.terminate()
-        process.wait(60)
+        process.stdin.close()  # Python may see a signal only once a read returns.
     assert (process.returncode, list(tmp_path.iterdir())) == (143, [])

@@ -49,7 +49,6 @@ class Walks(Step):
     def estimate(self, graphs: GraphSet) -> Cost:
         cost = features.walk_cost(graphs, self.length, self.operator)
         slowdown = RESIDUE_SLOWDOWN if self.error(graphs) else 1
-        slowdown *= 1 if self.operator == "adjacency" else 2  # Probabilities need more primes.
         return labelling_cost(cost, graphs.num_nodes, self.length + 1, slowdown)
 
     def keys(self, graphs: GraphSet, seed: int | None = 0) -> Integers:

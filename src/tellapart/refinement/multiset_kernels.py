@@ -180,11 +180,11 @@ def verify(
 
 
 @helper
-def _miscounted(scratch: Integers, size: int) -> int:
+def _miscounted(scratch: Integers, size: int) -> np.int64:
     """Whether two runs, each padded to _SHORT, differ as multisets. The inner loop vectorizes."""
-    differences = 0
+    differences = np.int64(0)
     for k in range(size):
-        balance = 0
+        balance = np.int64(0)
         for other in range(_SHORT):
             balance += np.int64(scratch[other] == scratch[k])
             balance -= np.int64(scratch[_SHORT + other] == scratch[k])

@@ -92,7 +92,7 @@ def _source_key(module: str) -> str:
 
 class _CompilationListener(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("tellapart."):
+        if str(started.data["dispatcher"].py_func.__module__).startswith("tellapart."):
             announce_compilation()
 
     def on_end(self, ended: Any) -> None:
