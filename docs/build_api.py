@@ -9,7 +9,8 @@ import tellapart as ta
 PAGE = Path(__file__).with_name("api.md")
 HEADER = """# API reference
 
-Made from the docstrings by `python docs/build_api.py`. `help(ta.NAME)` adds parameters and examples.
+Made from the docstrings by `python docs/build_api.py`.
+`help(ta.NAME)` adds parameters and examples.
 """
 
 
@@ -53,7 +54,7 @@ def entries(module, prefix):
             is_result = is_result and "Parameters\n" not in value.__doc__
             yield f"### `{name if is_result else call_form(name, value)}`\n\n{definition(value)}"
             methods = [
-                f"- `.{call_form(key, member)}`: {' '.join(definition(member).split(chr(10) * 2)[0].split())}"
+                f"- `.{call_form(key, member)}`: {definition(member).splitlines()[0]}"
                 for key, member in (vars(value) if inspect.isclass(value) else {}).items()
                 if inspect.isfunction(member) and member.__doc__ and not key.startswith("_")
             ]

@@ -139,6 +139,7 @@ def test_capacity_is_reported_on_request():
         ({"targets": [0, 1, 2], "metric": "roc-auc"}, "needs two classes"),
         ({"targets": list("abc"), "metric": "mae"}, "holds text"),
         ({"targets": [0, 1, np.inf]}, "infinite|inf"),
+        ({"targets": ["active", "inactive", "active"], "metric": "f1"}, "which class"),
         ({"metric": "f1"}, "needs targets"),
         ({"task": "nodes"}, "did you mean 'node'"),
         ({"width": 8}, "both a width and a precision"),

@@ -115,3 +115,11 @@ def test_the_links_of_a_pyg_link_split_are_the_items(split_labels):
     assert ta.audit(pyg.data.Batch.from_data_list([test, test])).items == 2 * len(task)
     with pytest.raises(ta.InputError, match="from_data_list"):
         ta.audit([test, test])
+
+
+def test_text_labels_must_say_which_links_exist(tmp_path):
+    (path := tmp_path / "links.csv").write_text("from,to,label\n0,2,yes\n0,3,no\n")
+    assert ta.audit(nx.cycle_graph(6), path, "link", metric="f1").isomorphism.best == 1
+    path.write_text("from,to,label\n0,2,edge\n0,3,non-edge\n")
+    with pytest.raises(ta.InputError, match="which links exist"):
+        ta.audit(nx.cycle_graph(6), path, "link")

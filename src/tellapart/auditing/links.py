@@ -74,6 +74,10 @@ def _positive(targets: Targets) -> Bools:
     labels = np.unique(column[~np.isnan(column)])
     if targets.values.shape[1] > 1 or not 0 < len(labels) <= 2 or labels[-1] != 1:
         return np.zeros(len(column), np.bool_)
+    if not targets.has_positive_class(0):
+        raise InputError(
+            f"the link targets {targets.classes[0]} do not say which links exist: write 1 and 0"
+        )
     positive: Bools = column == 1
     return positive
 

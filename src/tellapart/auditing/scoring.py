@@ -31,6 +31,12 @@ class Scorer:
         self.metric = metric_named(metric or _default_metric(targets))
         for task, name in enumerate(targets.names):
             column = _prepared(targets.values[:, task], name, targets.classes[task], self.metric)
+            ranked = self.metric.targets == "binary" and self.metric.name != "roc-auc"
+            if ranked and not targets.has_positive_class(task):
+                raise InputError(
+                    f"{self.metric.title} depends on which class of target {name!r} is positive: "
+                    "write that class as 1 and the other as 0"
+                )
             self._tasks.append((~np.isnan(targets.values[:, task]), column))
 
     def best(self, classes: Array, items: Array | slice = slice(None)) -> float | None:

@@ -22,6 +22,8 @@ PART_NAMES = {
 }
 """The usual spellings of a split's parts, in lower case, and the names used here."""
 
+_POSITIVE_NAMES = frozenset({"1", "t", "true", "y", "yes", "pos", "positive"})
+
 
 @dataclass(frozen=True, eq=False)
 class Targets:
@@ -55,6 +57,11 @@ class Targets:
         names = (name,) if tasks == 1 else tuple(f"{name}[{task}]" for task in range(tasks))
         table = values.reshape(len(values), tasks).astype(np.float64)
         return Targets(level, table, names, (None,) * tasks)
+
+    def has_positive_class(self, task: int) -> bool:
+        """Whether a task's higher value is known to mean "positive". Most names leave it open."""
+        names = self.classes[task]
+        return names is None or names[-1].lower() in _POSITIVE_NAMES
 
     def take(self, items: Array) -> "Targets":
         """Return the targets of some items."""

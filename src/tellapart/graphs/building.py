@@ -238,10 +238,8 @@ def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices
                 f"edge {row} names node {ends[row]}, but nodes run from 0 to {size - 1}"
             )
     tails, heads = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
-    if len(offsets) > 2 and (row := first_crossing(owners_of(offsets), tails, heads)) is not None:
-        raise InputError(
-            f"edge {row} joins nodes {tails[row]} and {heads[row]} of different graphs"
-        )
+    if len(offsets) > 2 and (at := first_crossing(owners_of(offsets), tails, heads)) is not None:
+        raise InputError(f"edge {at} joins nodes {tails[at]} and {heads[at]} of different graphs")
     return tails, heads
 
 

@@ -96,8 +96,8 @@ class Labels:
         """Return the labels of some items, keeping the codes unless most would go unused."""
         codes = np.ascontiguousarray(self.codes[items])
         if self.count > 2 * len(codes) + 64:
-            used, codes = np.unique(codes, return_inverse=True)
-            return Labels(codes.astype(np.int32), tuple(_rows(b, used) for b in self.blocks))
+            used, dense = np.unique(codes, return_inverse=True)
+            return Labels(dense.astype(np.int32), tuple(_rows(b, used) for b in self.blocks))
         taken = Labels(codes, self.blocks)
         taken._digests = self._digests
         return taken

@@ -56,7 +56,7 @@ def sort_buckets(
     for node in range(np.uint32(start), np.uint32(stop)):
         first, last = np.uint64(offsets[node]), np.uint64(offsets[node + one])
         for slot in range(first + one, last):
-            key, place = keys[slot], slot
+            key, place = keys[slot], np.uint64(slot)
             while place > first and keys[place - one] > key:
                 keys[place] = keys[place - one]
                 place -= one

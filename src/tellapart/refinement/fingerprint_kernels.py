@@ -187,7 +187,7 @@ def hash_graphs(
             if depth == UNTIL_STABLE:
                 before = classes
                 if before == size or not (rounds or len(labels)):
-                    classes = before + (before < size)
+                    classes = before + int(before < size)
                 else:
                     classes = _count_distinct(old, size, table)
                 if classes <= before:
