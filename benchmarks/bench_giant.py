@@ -11,24 +11,26 @@ from benchmarks.harness import Row, time_once
 
 
 def measure(edges, directed):
-    """Print the seconds, from the edge array on, and the peak bytes of the whole process."""
+    """Print the seconds without and with the conversion, and the peak bytes of the process."""
     random = np.random.default_rng(0)
     ta.refine(ta.as_graphs(random.integers(10**5, size=(10**6, 2)), directed=directed))
     rows = random.integers(edges // 10, size=(edges, 2), dtype=np.int32)  # With loops and repeats.
-    seconds, coloring = time_once(lambda: ta.refine(ta.as_graphs(rows, directed=directed)))
+    building, graph = time_once(lambda: ta.as_graphs(rows, directed=directed))
+    seconds, coloring = time_once(lambda: ta.refine(graph))
     assert coloring.stable
     assert coloring.node_colors.max() > 0.99 * (edges // 10)
-    print(seconds, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    print(seconds, building + seconds, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
 
 def run():
     for kind in ("undirected", "directed"):
-        (small, _), (large, peak) = (
+        (small, small_whole, _), (large, large_whole, peak) = (
             map(float, subprocess.check_output([sys.executable, "-m", __name__, *given]).split())
             for given in ([str(10**7), kind], [str(10**8), kind])
         )
-        work = f"Stable colors of 10^8 random {kind} edges, from an array"
+        work = f"Stable colors of 10^8 random {kind} edges"
         yield Row(work, large, "10^7 edges", small, within=15)
+        yield Row("The same from an array", large_whole, "10^7 edges", small_whole, within=15)
         yield Row("Peak memory of that process", peak, "the limit", 8e9, within=1, unit="bytes")
 
 

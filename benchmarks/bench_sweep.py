@@ -1,11 +1,15 @@
 """Shapes of input that nothing was tuned to: each call beside its peer, and as the input grows."""
 
+import warnings
+
 import networkx as nx
 import numpy as np
 
 import tellapart as ta
 from benchmarks.harness import Row, best_time, time_once
 from tests.plain import partition
+
+warnings.filterwarnings("ignore", "The hashes produced")
 
 
 def labelled(graph, values):

@@ -150,8 +150,7 @@ def _report(
             f"{scorer.metric.title} is undefined, since the targets are all of one class: "
             "check the targets, or choose another --metric"
         )
-    depths = [scorer.bound(classes.at(d)) for d in range(classes.depth)[:_DEPTH_ROWS]]
-    depths = [*depths, stable][:_DEPTH_ROWS]
+    depths = _depth_rows(classes, scorer, stable)
     enough_depth = _enough_depth(classes, scorer, depths, stable)
     orbits = _orbits(classes, budget)
     if orbits is None:
@@ -248,6 +247,15 @@ def _orbits(classes: Classes, budget: float) -> Indices | None:
             return classes.orbits()
     except LimitError:
         return None
+
+
+def _depth_rows(classes: Classes, scorer: Scorer, stable: Bound) -> list[Bound]:
+    """Classes only split, so they are final once there are as many as in the end."""
+    rows: list[Bound] = []
+    for depth in range(min(classes.depth + 1, _DEPTH_ROWS)):
+        final = depth == classes.depth or (rows and rows[-1].classes == stable.classes)
+        rows.append(stable if final else scorer.bound(classes.at(depth)))
+    return rows
 
 
 def _enough_depth(classes: Classes, scorer: Scorer, depths: list[Bound], stable: Bound) -> int:

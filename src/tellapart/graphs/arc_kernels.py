@@ -4,7 +4,7 @@ import numpy as np
 
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.jit import kernel
-from tellapart.runtime.prefetch_kernels import prefetch
+from tellapart.runtime.prefetch_kernels import UNCACHED, prefetch
 
 LOOPS, PARALLEL, ONE_WAY = 1, 2, 4
 _AHEAD, _SCANNED = 24, 16
@@ -23,6 +23,9 @@ def scatter(
 ) -> None:
     """Place ``rows`` by their keys: the second half of a stable counting sort."""
     for position in range(start, stop):
+        if len(cursors) > UNCACHED and position + 2 * _AHEAD < stop:
+            prefetch(cursors, keys[position + 2 * _AHEAD])
+            prefetch(order, cursors[keys[position + _AHEAD]])
         key = np.uint32(keys[position])
         order[np.uint32(cursors[key])] = rows[position]
         cursors[key] += 1

@@ -8,9 +8,11 @@ import dataclasses
 import datetime
 import enum
 import hashlib
+import operator
 import struct
 import uuid
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -23,6 +25,8 @@ from tellapart.runtime.arrays import Array, Words
 from tellapart.runtime.errors import InputError
 
 _INTEGER, _FLOAT = 1, 2
+_FLAT = frozenset({int, float, str})
+_WIDE_ROW = 12
 _NAN_BITS = 0x7FF8000000000000
 
 
@@ -50,6 +54,8 @@ def canonical(value: Any) -> Hashable:
         if type(plain) is not type(value):
             return canonical(plain[0] if isinstance(plain, list) and len(plain) == 1 else plain)
     if isinstance(value, tuple | list):
+        if _FLAT.issuperset(map(type, value)) and all(map(operator.eq, value, value)):  # No NaN.
+            return tuple(value)
         return tuple(map(canonical, value))
     if isinstance(value, set | frozenset):
         return frozenset(map(canonical, value))
@@ -72,9 +78,9 @@ def digest_values(values: Iterable[Hashable]) -> Words:
 
 def digest_numbers(numbers: Array) -> Words:
     """Return the digest of each entry of an int64 or float64 array, along a new last axis."""
-    digests = np.full((*numbers.shape, 2), _INTEGER, np.uint64)
+    digests = np.empty((*numbers.shape, 2), np.uint64)
     if numbers.dtype.kind == "i":
-        digests[..., 1] = numbers.view(np.uint64)
+        digests[..., 0], digests[..., 1] = _INTEGER, numbers.view(np.uint64)
         return digests
     whole = (numbers == np.floor(numbers)) & (numbers >= -(2.0**63)) & (numbers < 2.0**63)
     bits = np.where(np.isnan(numbers), np.uint64(_NAN_BITS), numbers.view(np.uint64))
@@ -102,7 +108,7 @@ def _digest(value: Any) -> bytes:
     if value is NAN:
         return struct.pack("<QQ", _FLOAT, _NAN_BITS)
     if isinstance(value, tuple):
-        return digest_rows(digest_values(value)[None]).astype("<u8").tobytes()
+        return digest_rows(_digest_entries(value)[None]).astype("<u8").tobytes()
     if isinstance(value, frozenset):
         return _hash(b"set", b"".join(sorted(map(_digest, value))))
     if isinstance(value, bytes):
@@ -110,6 +116,17 @@ def _digest(value: Any) -> bytes:
     if value is None:
         return _hash(b"none", b"")
     return _hash(b"object", _digest(_parts(value)))
+
+
+def _digest_entries(row: tuple[Hashable, ...]) -> Words:
+    """Return `digest_values`, in one step for a wide row of floats or of small whole numbers."""
+    kinds = set(map(type, row)) if len(row) >= _WIDE_ROW else None
+    if kinds == {float}:
+        return digest_numbers(np.array(row, np.float64))
+    if kinds == {int}:
+        with suppress(OverflowError):
+            return digest_numbers(np.array(row, np.int64))
+    return digest_values(row)
 
 
 def _digest_number(value: int | float | Fraction | Decimal) -> bytes:

@@ -9,10 +9,12 @@ import numpy as np
 from tellapart.graphs.arc_kernels import LOOPS, PARALLEL
 from tellapart.runtime.arrays import Bools, Indices, Integers
 from tellapart.runtime.jit import kernel
+from tellapart.runtime.prefetch_kernels import UNCACHED, prefetch
 
 SHORT_BUCKET = 48
 MERGED = 8
 _DROPPED = -1
+_AHEAD = 16
 
 
 @kernel
@@ -27,6 +29,13 @@ def fill_buckets(
 ) -> None:
     """Advance the cursor of each row's bucket, and store the row there unless ``keys`` is empty."""
     for row in range(np.uint32(start), np.uint32(stop)):
+        if len(cursors) > UNCACHED and row + 2 * _AHEAD < stop:
+            far, near = row + 2 * _AHEAD, row + _AHEAD
+            prefetch(cursors, min(tails[far], heads[far]) if undirected else tails[far])
+            if len(keys):
+                prefetch(
+                    keys, cursors[min(tails[near], heads[near]) if undirected else tails[near]]
+                )
         flipped = undirected & (heads[row] < tails[row])
         tail = np.uint32(heads[row] if flipped else tails[row])
         head = np.int64(tails[row] if flipped else heads[row])
@@ -97,6 +106,12 @@ def write_arcs(
     """Write the arcs of sorted buckets. Taking buckets in order keeps the reverse arcs sorted."""
     for node in range(np.uint32(start), np.uint32(stop)):
         for slot in range(np.uint32(offsets[node]), np.uint32(offsets[node + np.uint32(1)])):
+            if len(cursors) > UNCACHED and slot + 2 * _AHEAD < len(keys):
+                far, near = max(keys[slot + 2 * _AHEAD], 0), max(keys[slot + _AHEAD], 0)
+                prefetch(arc_of_row, np.uint32(far) >> np.uint32(1))
+                if undirected:
+                    prefetch(cursors, far >> 32)
+                    prefetch(indices, cursors[near >> 32])
             key = keys[slot]
             if key == _DROPPED:
                 continue
@@ -131,6 +146,10 @@ def drop_reverses(
     """
     for node in range(start, stop):
         for arc in range(indptr[node], indptr[node + 1]):
+            if len(cursors) > UNCACHED and arc + 2 * _AHEAD < len(indices):
+                prefetch(cursors, indices[arc + 2 * _AHEAD])
+                prefetch(indptr, indices[arc + 2 * _AHEAD] + 1)
+                prefetch(indices, cursors[max(indices[arc + _AHEAD], node)])
             head = indices[arc]
             if head <= node:
                 continue

@@ -100,7 +100,8 @@ class File:
             while piece:
                 total += len(piece)
                 if promised is not None:
-                    self._check_expansion(max(total, promised[0]), promised[1](), whole)
+                    self._check_expansion(promised[0], self.stored or 0, whole)
+                    self._check_expansion(total, promised[1](), whole)
                 elif whole and total > FREE_EXPANSION:
                     self._check_expansion(total, total, whole)
                 yield piece
@@ -111,7 +112,7 @@ class File:
     def _open(
         self,
     ) -> Iterator[tuple[Callable[[int], bytes], tuple[int, Callable[[], int]] | None]]:
-        """Yield the function that reads; and, if compressed, the promised and the stored size."""
+        """Yield the function that reads; if packed, also the promised size and the bytes used."""
         try:
             with ExitStack() as stack:
                 raw: Any = stack.enter_context(self.opener())
@@ -122,7 +123,7 @@ class File:
                         promised = _plausible(int.from_bytes(raw.read(4), "little"), self.stored)
                         raw.seek(0)
                     stream = stack.enter_context(gzip.GzipFile(fileobj=raw))
-                sizes = promised, lambda: self.stored or raw.tell()
+                sizes = promised, lambda: (self.declared and self.stored) or raw.tell()
                 yield stream.read, sizes if stream is not raw or self.declared else None
         except _READ_ERRORS as error:
             raise _unreadable(self.name, error) from None

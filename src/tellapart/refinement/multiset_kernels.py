@@ -7,7 +7,7 @@ import numpy as np
 from tellapart.runtime.arrays import Indices, Integers, Words
 from tellapart.runtime.hash_kernels import GOLDEN, mix
 from tellapart.runtime.jit import helper, kernel
-from tellapart.runtime.prefetch_kernels import prefetch
+from tellapart.runtime.prefetch_kernels import UNCACHED, prefetch
 
 UNRESOLVED = -1
 MOST_PACKED = 4
@@ -44,6 +44,10 @@ def sum_names(
     starts, stops, members, tags = lists
     for index in range(len(rows)):
         row = np.uint32(rows[index])
+        if len(names) > 8 * UNCACHED and index + _AHEAD // 4 < len(rows):
+            soon = rows[index + _AHEAD // 4]
+            for k in range(np.uint32(starts[soon]), np.uint32(stops[soon])):
+                prefetch(names, members[k])
         total = np.uint64(0)
         if len(tags):
             for k in range(np.uint32(starts[row]), np.uint32(stops[row])):
@@ -71,7 +75,7 @@ def group_by_hash(
     """
     mask = np.uint64(len(table) - 1)
     for index in range(len(rows)):
-        if len(table) > 2**18 and index + 2 * _AHEAD < len(rows):
+        if len(table) > UNCACHED and index + 2 * _AHEAD < len(rows):
             row = np.uint32(rows[index + 2 * _AHEAD])
             prefetch(table, mix(sums[row] + np.uint64(own[row]) * GOLDEN) & mask)
         row = np.uint32(rows[index])
@@ -151,7 +155,7 @@ def verify(
     """
     starts, stops, failures = lists.starts, lists.stops, 0
     for index in range(len(rows)):
-        if len(groups) > 2**18 and index + 2 * _AHEAD < len(rows):
+        if len(groups) > UNCACHED and index + 2 * _AHEAD < len(rows):
             prefetch(starts, leaders[groups[rows[index + 2 * _AHEAD]]])
             prefetch(lists.members, starts[leaders[groups[rows[index + _AHEAD]]]])
         row = np.uint32(rows[index])

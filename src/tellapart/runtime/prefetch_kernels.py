@@ -7,6 +7,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
+UNCACHED = 2**18
+"""Arrays of more entries than this do not stay in a core's own cache."""
+
 
 def _prefetch(context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
