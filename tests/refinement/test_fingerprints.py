@@ -66,8 +66,9 @@ def test_large_graphs_follow_the_scheme_alone_and_in_a_batch(direction):
 
 @pytest.mark.parametrize("last", [7, -(2**63), 0.5, 3.0])
 def test_wide_rows_follow_the_scheme(last):
-    graph = edge((*range(20), last), (*map(float, range(20)), float(last)))
-    assert ta.fingerprint(build(graph), depth=0).tolist() == [naive.fingerprint(graph, 0)]
+    for kind in (int, float, str):
+        graph = Plain(tuple((*map(kind, range(u, u + 20)), last) for u in range(20)), ())
+        assert ta.fingerprint(build(graph), depth=0).tolist() == [naive.fingerprint(graph, 0)]
 
 
 def test_a_giant_among_small_graphs_at_a_given_depth():

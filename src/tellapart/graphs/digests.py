@@ -11,11 +11,12 @@ import hashlib
 import operator
 import struct
 import uuid
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from tellapart.runtime.errors import InputError
 
 _INTEGER, _FLOAT = 1, 2
 _FLAT = frozenset({int, float, str})
-_WIDE_ROW = 12
+_MANY = 16
 _NAN_BITS = 0x7FF8000000000000
 
 
@@ -70,8 +71,15 @@ def canonical(value: Any) -> Hashable:
     return value
 
 
-def digest_values(values: Iterable[Hashable]) -> Words:
+def digest_values(values: Sequence[Any]) -> Words:
     """Return the digests of canonical values, in an array of shape (values, 2)."""
+    kinds = set(map(type, values)) if len(values) >= _MANY else None
+    if kinds == {int} or kinds == {float}:
+        with suppress(OverflowError):
+            return digest_numbers(np.array(values, np.int64 if int in kinds else np.float64))
+    elif kinds == {tuple} and len(set(map(len, values))) == 1 and values[0]:
+        cells = digest_values(list(chain.from_iterable(values)))
+        return digest_rows(cells.reshape(len(values), -1, 2))
     words = np.frombuffer(b"".join(map(_digest, values)), "<u8")
     return words.astype(np.uint64).reshape(-1, 2)
 
@@ -108,7 +116,7 @@ def _digest(value: Any) -> bytes:
     if value is NAN:
         return struct.pack("<QQ", _FLOAT, _NAN_BITS)
     if isinstance(value, tuple):
-        return digest_rows(_digest_entries(value)[None]).astype("<u8").tobytes()
+        return digest_rows(digest_values(value)[None]).astype("<u8").tobytes()
     if isinstance(value, frozenset):
         return _hash(b"set", b"".join(sorted(map(_digest, value))))
     if isinstance(value, bytes):
@@ -116,17 +124,6 @@ def _digest(value: Any) -> bytes:
     if value is None:
         return _hash(b"none", b"")
     return _hash(b"object", _digest(_parts(value)))
-
-
-def _digest_entries(row: tuple[Hashable, ...]) -> Words:
-    """Return `digest_values`, in one step for a wide row of floats or of small whole numbers."""
-    kinds = set(map(type, row)) if len(row) >= _WIDE_ROW else None
-    if kinds == {float}:
-        return digest_numbers(np.array(row, np.float64))
-    if kinds == {int}:
-        with suppress(OverflowError):
-            return digest_numbers(np.array(row, np.int64))
-    return digest_values(row)
 
 
 def _digest_number(value: int | float | Fraction | Decimal) -> bytes:
