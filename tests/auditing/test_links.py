@@ -1,9 +1,15 @@
+from itertools import pairwise, permutations
+
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import tellapart as ta
 from tellapart.auditing.loading import load_task
+from tests import plain
+from tests.refinement import naive_wl
 
 NON_EDGES = np.array([(u, v, v - u == 3) for u, v in nx.non_edges(nx.cycle_graph(6))], int)
 FIXES = ["wl+distance", "wl+common-neighbors", "wl+link-resistance", "wl+marked-ends", "2-fwl"]
@@ -123,3 +129,27 @@ def test_text_labels_must_say_which_links_exist(tmp_path):
     path.write_text("from,to,label\n0,2,edge\n0,3,non-edge\n")
     with pytest.raises(ta.InputError, match="which links exist"):
         ta.audit(nx.cycle_graph(6), path, "link")
+
+
+@given(plain.graph_lists(max_nodes=5, min_nodes=2), st.sampled_from(["edge", "link"]))
+def test_pair_classes_equal_the_definition_and_a_run_on_all_items(graphs, task):
+    built = plain.build(*graphs)
+    spans = pairwise(built.node_offsets.tolist())
+    pairs = np.array([pair for span in spans for pair in permutations(range(*span), 2)])
+    if not built.directed:
+        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+    own, targets = [0] * len(pairs), (pairs, 2 + np.arange(len(pairs)) % 3)  # Kinds of link.
+    if task == "edge":
+        assume(built.num_edges)
+        pairs, targets = built.edges, None
+        own = built.arcs.codes[built.edge_arcs] if built.arcs.labels else [0] * len(pairs)
+
+    def count(colors):
+        return len(set(zip(colors, own, strict=True)))
+
+    ends = np.array(naive_wl.node_colors(graphs))[pairs]
+    expected = {"wl": count(map(tuple, ends if built.directed else np.sort(ends)))}
+    for model in ("wl+walks:3", "spd-wl", "marked-wl", "2-fwl", "iso"):
+        expected[model] = count(ta.refine(built, model).pair_colors(pairs))
+    report = ta.audit(built, targets, task, models=list(expected))
+    assert {trial.model: trial.bound.classes for trial in report.models} == expected

@@ -10,7 +10,8 @@ from cyclopts import Parameter
 import tellapart as ta
 from tellapart.cli.options import DataOptions, TargetOptions
 from tellapart.cli.paths import Paths
-from tellapart.runtime.errors import InputError, require_choice
+from tellapart.runtime.errors import require_choice
+from tellapart.runtime.files import require_not_input
 
 _FOUND = 1
 _KINDS = ("collision", "label-conflict", "duplicate", "leakage", "shortcut")
@@ -79,10 +80,8 @@ def run(
     fatal = [kind.strip() for listed in fail_on or () for kind in listed.split(",")]
     for kind in fatal:
         require_choice("kind of finding", kind, _KINDS)
-    inputs = [Path(name) for name in (*data, targets.targets, *(targets.split or ())) if name]
     for output in filter(None, (html, csv)):
-        if output.is_file() and any(each.exists() and output.samefile(each) for each in inputs):
-            raise InputError(f"{output} is an input, and would be lost: name another file to write")
+        require_not_input(output, (*data, targets.targets, *(targets.split or ())))
     report = ta.audit(
         data,
         metric=metric,

@@ -3,10 +3,10 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tellapart.runtime.errors import InputError
 
@@ -33,6 +33,13 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+def require_not_input(output: str | os.PathLike[str], inputs: Iterable[Any]) -> None:
+    """Refuse to write over a file that the same run reads."""
+    for path in inputs if Path(output).is_file() else ():
+        if path and Path(path).exists() and Path(output).samefile(path):
+            raise InputError(f"{output} is the input, and would be lost: name another file")
 
 
 def spreadsheet_text(value: object) -> str:
