@@ -1,7 +1,7 @@
 """From the arguments of a public call to a `Task`."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,21 +11,18 @@ from tellapart.auditing.links import prepare_links
 from tellapart.auditing.streamed import StreamedTask
 from tellapart.auditing.tasks import Task
 from tellapart.graphs.annotations import Level
-from tellapart.graphs.graphset import GraphSet
 from tellapart.io.annotating import annotate, annotate_with
-from tellapart.io.columns import as_array
 from tellapart.io.convert import as_graphs
+from tellapart.io.memory.pyg import target_links
 from tellapart.io.reading import options_of_data
 from tellapart.refinement.relations import Direction
-from tellapart.runtime.arrays import Array, Integers
+from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import InputError, require_choice
 from tellapart.streaming.stream import Paths, Stream, named_options
 from tellapart.streaming.survey import Survey
 
 _STREAMED_BYTES = 2**22
 """Input with more text than this is streamed: in memory it would take a hundred times as much."""
-_PYG_LINKS = {"edge_label": 1, "pos_edge_label": 1, "neg_edge_label": 0}
-"""PyG's fields for the labels of links, with the label of links that come without one."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +93,7 @@ def load_task(
     graphs = as_graphs(data)
     if known := known_target(targets):
         graphs, targets, level = with_known_target(graphs, targets, level), None, known.level
-    if targets is None and level in (None, "link") and (links := _pyg_links(data, graphs)):
+    if targets is None and level in (None, "link") and (links := target_links(data, graphs)):
         (graphs, targets), level = links, "link"
     if targets is not None or split is not None:
         graphs = annotate(graphs, targets=targets, task=level, split=split)
@@ -112,24 +109,3 @@ def load_task(
             f"{graphs.source.name} has no {level}s to audit: check the data and the task"
         )
     return task, left_in
-
-
-def _pyg_links(data: Any, graphs: GraphSet) -> tuple[GraphSet, tuple[Array, Array]] | None:
-    """Return the target links that PyG's ``RandomLinkSplit`` stored, in either of its forms."""
-    ignored = graphs.source.ignored
-    names = [name for name in _PYG_LINKS if f"{name}_index" in ignored]
-    if not names:
-        return None
-    if not hasattr(data, f"{names[0]}_index"):
-        raise InputError(
-            f"these graphs hold target links in {names[0]}_index: "
-            "join them with Batch.from_data_list, or name another task"
-        )
-    pairs = [as_array(getattr(data, f"{name}_index")).T for name in names]
-    labels = [
-        as_array(getattr(data, name)) if name in ignored else np.full(len(part), _PYG_LINKS[name])
-        for name, part in zip(names, pairs, strict=True)
-    ]
-    unused = tuple(name for name in ignored if name.removesuffix("_index") not in names)
-    graphs = replace(graphs, source=replace(graphs.source, ignored=unused))
-    return graphs, (np.concatenate(pairs), np.concatenate(labels))

@@ -168,8 +168,11 @@ class _Engine:
         self.size = len(state.colors)
         self.dense_work = self.size + len(relations.indices)
         indptr = relations.indptr
-        seen_by = indptr[1:] - indptr[:-1] if relations.symmetric else None
-        self.degrees = count_keys(relations.indices, self.size) if seen_by is None else seen_by
+        self.degrees = (  # How many entries name each node: the work of recoloring it.
+            indptr[1:] - indptr[:-1]
+            if relations.symmetric
+            else count_keys(relations.indices, self.size)
+        )
 
     def run(self, depth: int) -> bool:
         """Run rounds up to a depth, and return whether the colors are known to be stable."""

@@ -23,6 +23,8 @@ from tellapart.runtime.errors import InputError
 _NODE_FIELDS = ("x", "z", "pos", "node_type")
 _EDGE_FIELDS = ("edge_attr", "edge_weight", "edge_type")
 _STRUCTURE = ("edge_index", "num_nodes", "_num_nodes", "batch", "ptr", "y")
+_LINK_FIELDS = {"edge_label": 1, "pos_edge_label": 1, "neg_edge_label": 0}
+"""PyG's fields for the labels of links, with the label of links that come without one."""
 _NO_EDGES = np.empty((2, 0), np.int32)
 
 Store = Mapping[str, Any]
@@ -250,3 +252,24 @@ def _splits(graphs: GraphSet, masks: Mapping[str, Array]) -> tuple[Split, ...]:
         n: m[input_rows(graphs)] for n, m in masks.items() if m.shape[:1] == (len(graphs.arcs),)
     }
     return splits_of_masks(fitting, "edge")
+
+
+def target_links(data: Any, graphs: GraphSet) -> tuple[GraphSet, tuple[Array, Array]] | None:
+    """Return the target links that PyG's ``RandomLinkSplit`` stored, in either of its forms."""
+    ignored = graphs.source.ignored
+    names = [name for name in _LINK_FIELDS if f"{name}_index" in ignored]
+    if not names:
+        return None
+    if not hasattr(data, f"{names[0]}_index"):
+        raise InputError(
+            f"these graphs hold target links in {names[0]}_index: "
+            "join them with Batch.from_data_list, or name another task"
+        )
+    pairs = [as_array(getattr(data, f"{name}_index")).T for name in names]
+    labels = [
+        as_array(getattr(data, name)) if name in ignored else np.full(len(part), _LINK_FIELDS[name])
+        for name, part in zip(names, pairs, strict=True)
+    ]
+    unused = tuple(name for name in ignored if name.removesuffix("_index") not in names)
+    graphs = replace(graphs, source=replace(graphs.source, ignored=unused))
+    return graphs, (np.concatenate(pairs), np.concatenate(labels))
