@@ -30,10 +30,15 @@ class Row:
     unit: str = "s"
 
     @property
-    def met(self):
+    def gap(self):
+        """Our figure over the most that the target allows; 0 without a target."""
         if self.within is not None:
-            return self.ours <= self.within * self.peer
-        return self.faster is None or self.peer >= self.faster * self.ours
+            return self.ours / (self.within * self.peer)
+        return (self.faster or 0) * self.ours / self.peer
+
+    @property
+    def met(self):
+        return self.gap <= 1
 
     def markdown(self):
         if self.within is not None:

@@ -1,0 +1,117 @@
+"""What the sweep measures: a call beside a peer or a floor, and as its input grows tenfold."""
+
+import gc
+import importlib
+import re
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import COMMAND, START_UP, Row, time_once
+from benchmarks.sweep.shapes import SHAPES, sample
+
+SMALL = 60
+"""The size of a molecule: here a call's fixed cost shows."""
+
+GROWTH = 2
+"""How much more a unit of work may cost in ten times the input, which leaves a cache or two."""
+
+AREAS = sorted(path.stem.removeprefix("area_") for path in Path(__file__).parent.glob("area_*.py"))
+
+
+@dataclass(frozen=True)
+class Beside:
+    """A peer, which we must be ``faster`` than, or a floor, which we must be ``within`` of.
+
+    ``call`` takes a `Sample`. ``agree(ours, theirs)`` checks the two results. A floor is not timed
+    on the smallest input, where it costs less than one Python call.
+    """
+
+    name: str
+    call: Callable
+    faster: float | None = None
+    within: float | None = None
+    agree: Callable | None = None
+    size: int | None = None  # The larger input, where not a tenth of the case's.
+
+
+@dataclass(frozen=True)
+class Case:
+    """One feature through one interface.
+
+    ``call`` takes a `Sample`, whose forms are built before the clock starts. ``job`` gives the work
+    that the result needs, in any unit: the sample's size, unless the result or the best known
+    method is larger. ``names`` are the public names and commands that the call exercises.
+    """
+
+    work: str
+    names: str
+    call: Callable
+    beside: Beside | None = None
+    job: Callable = attrgetter("size")
+    size: int = 500_000
+    shapes: tuple[str, ...] = tuple(SHAPES)
+
+
+def products(count, within):
+    """The floor of a call that passes over the graph ``count`` times."""
+
+    def multiply(given):
+        vector = np.ones(given.nodes)
+        for _ in range(count):
+            given.matrix @ vector
+
+    return Beside(f"{count} sparse product{'s' * (count > 1)}", multiply, within=within)
+
+
+def start_up(within):
+    """The floor of a command."""
+    return Beside("importing Numba and SciPy", lambda _: subprocess.run(START_UP), within=within)
+
+
+def command(*arguments):
+    """Run the command line as a whole process, and return its output."""
+    return subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True).stdout
+
+
+def cases(areas=(), pattern=""):
+    for area in areas or AREAS:
+        for case in importlib.import_module(f"benchmarks.sweep.area_{area}").CASES:
+            if re.search(pattern, case.work):
+                yield case
+
+
+def measure(case, shape):
+    """Return the rows of one shape: beside the peer or floor, and the growth."""
+    beside, small, large = case.beside, sample(shape, case.size // 10), sample(shape, case.size)
+    case.call(sample(shape, SMALL))  # Compiles.
+    rows, (seconds, _) = [], _timed(case.call, small)
+    if beside is not None:
+        for size in [SMALL] * (beside.within is None) + [beside.size or case.size // 10]:
+            given = sample(shape, size)
+            (ours, result), (theirs, expected) = (
+                _timed(case.call, given),
+                _timed(beside.call, given),
+            )
+            assert beside.agree is None or beside.agree(result, expected), (case.work, shape, size)
+            work = f"{case.work}: {shape}, size {size:,}"
+            rows.append(Row(work, ours, beside.name, theirs, beside.faster, beside.within))
+    factor = case.job(large) / case.job(small)
+    work, scaled = f"{case.work}: {shape}, size {case.size:,}", f"{factor:.3g} times a tenth of it"
+    return rows, Row(work, _timed(case.call, large)[0], scaled, factor * seconds, within=GROWTH)
+
+
+def _timed(call, given):
+    """The least time of the calls in 30 ms, and the result. The first call builds the input."""
+    seconds, result = time_once(lambda: call(given))
+    gc.freeze()  # The samples are no garbage of the call's.
+    deadline = time.perf_counter() + 0.03
+    while True:
+        seconds = min(seconds, time_once(lambda: call(given))[0])
+        if time.perf_counter() > deadline:
+            return seconds, result
