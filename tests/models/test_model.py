@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import tellapart as ta
-from tellapart.models import Change, message_tests
+from tellapart.models import Change, subgraph_wl
 from tests import plain
 from tests.plain import build, partition
 
@@ -118,7 +118,7 @@ def test_memory_follows_the_largest_graph_and_the_estimate(name):
 
 def test_a_subgraph_test_runs_again_to_keep_its_error_bound(monkeypatch):
     once = ta.refine("csl", "marked-wl")
-    monkeypatch.setattr(message_tests, "ERROR_BUDGET", once.error_bound / 2)
+    monkeypatch.setattr(subgraph_wl, "ERROR_BUDGET", once.error_bound / 2)
     twice = ta.refine("csl", "marked-wl")
     assert twice.error_bound == once.error_bound**2
     assert (twice.node_colors == once.node_colors).all()

@@ -11,7 +11,7 @@ from tellapart.io.convert import as_graphs
 from tellapart.models import climbing
 from tellapart.models.climbing import REFUSALS, Attempt, at_most, reason_for
 from tellapart.models.comparison import Comparison
-from tellapart.models.message_tests import Isomorphism
+from tellapart.models.iso import Isomorphism
 from tellapart.models.model import Model, make_request, preprocess
 from tellapart.refinement.hashing import Request
 from tellapart.refinement.isomorphism import isomorphism

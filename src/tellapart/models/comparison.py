@@ -10,7 +10,7 @@ import numpy as np
 from tellapart import features
 from tellapart.graphs.graphset import GraphSet
 from tellapart.models.climbing import REFUSALS, Attempt, at_most, reason_for
-from tellapart.refinement.chances import certainty
+from tellapart.refinement.error_bounds import certainty
 from tellapart.refinement.separations import Separation
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.files import printable

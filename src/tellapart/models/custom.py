@@ -14,10 +14,11 @@ from tellapart.features.costs import Cost
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.io.convert import as_graphs
-from tellapart.models.dense_tests import DistanceWL
-from tellapart.models.message_tests import PairedTest, node_based, wl_cost
+from tellapart.models.distance_wl import DistanceWL
 from tellapart.models.parts import LINEAR, Change, Colors, CostClass, Step, with_labels
+from tellapart.models.plain_wl import node_based, wl_cost
 from tellapart.models.steps import labelling_cost
+from tellapart.models.subgraph_wl import PairedTest
 from tellapart.refinement.distances import Distances
 from tellapart.refinement.engine import refine_graphs
 from tellapart.refinement.hashing import Request

@@ -11,9 +11,9 @@ import numpy as np
 from tellapart.features.costs import Cost
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.models.message_tests import PlainWL
-from tellapart.models.names import parse_step, parse_test
+from tellapart.models.parsing import parse_step, parse_test
 from tellapart.models.parts import Change, Step, Test
+from tellapart.models.plain_wl import PlainWL
 from tellapart.refinement.hashing import Request
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Indices

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement.chances import ERROR_BUDGET, merge_chance, union_bound
+from tellapart.refinement.error_bounds import ERROR_BUDGET, merge_chance, union_bound
 from tellapart.refinement.hashing import Request, hashed, starting_hashes
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import relations_of

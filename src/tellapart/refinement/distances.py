@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement.chances import sum_chance
+from tellapart.refinement.error_bounds import sum_chance
 from tellapart.refinement.hashing import hashed
 from tellapart.refinement.rules import Batch, Rounds, Rule
 from tellapart.runtime.arrays import Array, Bools, Words

@@ -5,8 +5,8 @@ import numpy as np
 from tellapart.features.costs import Cost, PerThread, chunks_by_cost
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import subgraph_kernels as kernels
-from tellapart.refinement.chances import merge_chance, sum_chance, union_bound
 from tellapart.refinement.engine import stable_depths
+from tellapart.refinement.error_bounds import merge_chance, sum_chance, union_bound
 from tellapart.refinement.hashing import Request, hashed, starting_hashes
 from tellapart.refinement.relations import relations_of
 from tellapart.refinement.subgraph_kernels import Results, Scratch, Structure

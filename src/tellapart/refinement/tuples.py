@@ -10,7 +10,7 @@ import numpy as np
 
 from tellapart.refinement import batch_kernels as kernels
 from tellapart.refinement import blas
-from tellapart.refinement.chances import sum_chance
+from tellapart.refinement.error_bounds import sum_chance
 from tellapart.refinement.rules import Batch, Rounds, Rule
 from tellapart.runtime.arrays import Array, Floats, Words
 

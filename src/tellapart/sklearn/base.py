@@ -12,7 +12,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.io.options import Names
 from tellapart.models.depths import fingerprints_by_depth
-from tellapart.models.message_tests import Isomorphism
+from tellapart.models.iso import Isomorphism
 from tellapart.models.model import Model, make_request
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Words

@@ -1,0 +1,98 @@
+"""The tests that pair a node's 1-WL color with something more, such as its subgraph's."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tellapart.features.costs import Cost
+from tellapart.graphs.graphset import GraphSet
+from tellapart.models.parts import Colors, Separations, Test
+from tellapart.models.plain_wl import first_separations, node_based, wl_cost
+from tellapart.refinement import auxiliary
+from tellapart.refinement.engine import refine_graphs
+from tellapart.refinement.error_bounds import ERROR_BUDGET
+from tellapart.refinement.fingerprints import (
+    node_fingerprints,
+    pooled,
+    stable_hashes,
+)
+from tellapart.refinement.hashing import Request, hashed, settled_depth
+from tellapart.refinement.multisets import combine
+from tellapart.refinement.subgraph_kernels import DELETED, MARKED
+from tellapart.refinement.subgraphs import Subgraphs, subgraph_cost
+from tellapart.runtime.arrays import Array, Indices, Words
+
+_MOST_RUNS = 4
+
+
+class PairedTest(Test):
+    """A test that colors a node by its 1-WL color together with something more."""
+
+    @abstractmethod
+    def node_hashes(self, graphs: GraphSet, request: Request) -> Words:
+        """Hash what each node has beyond its 1-WL color."""
+
+    def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return pooled(self.node_fingerprints(graphs, request), graphs.node_offsets)
+
+    def node_fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        if request.depth is None:
+            plain = stable_hashes(graphs, request.direction)
+        else:
+            plain = node_fingerprints(graphs, request.depth, request.direction)
+        return hashed(plain, *self.node_hashes(graphs, request).T)
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        def colors_at(depth: int, chosen: Array) -> Indices:
+            part = graphs if len(chosen) == len(graphs) else graphs[chosen]
+            return self.colors(part, request._replace(depth=depth)).nodes()
+
+        last = self.colors(graphs, request)
+        return Separations(
+            first_separations(graphs, last.nodes(), last.depth, colors_at), last.error
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class SubgraphWL(PairedTest):
+    """``marked-wl``, ``deleted-wl`` and ``ego-wl:R``."""
+
+    radius: int
+
+    def __post_init__(self) -> None:
+        names = {MARKED: "marked-wl", DELETED: "deleted-wl"}
+        vars(self).update(name=names.get(self.radius, f"ego-wl:{self.radius}"))
+
+    def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
+        return Cost(*np.add(wl_cost(graphs), subgraph_cost(graphs, self.radius, depth)).tolist())
+
+    def node_hashes(self, graphs: GraphSet, request: Request) -> Words:
+        return Subgraphs(graphs, self.radius, request).of_roots().after
+
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        history = refine_graphs(graphs, request.depth, request.direction)
+        colors, error, requests = history.colors, 1.0, [request]
+        while True:
+            subgraphs = Subgraphs(graphs, self.radius, requests[-1])
+            roots = subgraphs.of_roots()
+            colors, error = combine(colors, roots.after), error * subgraphs.error(roots)
+            if error <= ERROR_BUDGET or len(requests) == _MOST_RUNS:
+                break
+            # Billions of colors need a second run: classes stay merged only if both runs err.
+            requests.append(request._replace(seed=(request.seed or 0) + len(requests)))
+        depth = max(history.depth, settled_depth(roots.rounds, roots.before, roots.after))
+        stable = history.stable and roots.rounds.max(initial=-1) != request.depth
+        return node_based(graphs, colors, depth, bool(stable))._replace(
+            pairs=partial(self._pair_colors, graphs, requests, colors), error=error
+        )
+
+    def _pair_colors(
+        self, graphs: GraphSet, requests: list[Request], colors: Indices, pairs: Array
+    ) -> Indices:
+        inner = (Subgraphs(graphs, self.radius, request).of_pairs(pairs) for request in requests)
+        return combine(colors[pairs], *inner)
+
+    def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
+        return auxiliary.subgraph_union(graphs, self.radius)

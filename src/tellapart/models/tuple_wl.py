@@ -1,0 +1,118 @@
+"""k-WL and k-FWL, and what all tests share that look at every pair or tuple of nodes."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tellapart.features.costs import Cost
+from tellapart.graphs.graphset import GraphSet
+from tellapart.models.parts import Colors, Separations, Test
+from tellapart.refinement import auxiliary
+from tellapart.refinement.batches import hash_colors
+from tellapart.refinement.engine import stable_depths
+from tellapart.refinement.hashing import Request, settled_depth
+from tellapart.refinement.multisets import combine
+from tellapart.refinement.rules import Rule
+from tellapart.refinement.separations import first_difference, node_types
+from tellapart.refinement.tuples import Folklore, FolklorePairs, Oblivious
+from tellapart.runtime.arrays import Array, Indices, Words
+
+_BATCH_BYTES = 2**24
+_SIZE_OPERATIONS, _NODE_OPERATIONS = 3e5, 150.0
+"""The overhead for each size of graph in the set, and for each node."""
+
+
+class DenseTest(Test):
+    """A test that follows a `Rule`."""
+
+    key_error = 0.0
+
+    @abstractmethod
+    def rule(self, graphs: GraphSet, seed: int | None) -> Rule:
+        """Return the rule for a set."""
+
+    def setup_operations(self, graphs: GraphSet) -> float:
+        """Estimate the work before the first round, beyond that of one round."""
+        return 0.0
+
+    def rounds(self, graphs: GraphSet) -> Array:
+        """Guess the rounds that each graph takes until stable."""
+        # Tuples double the distance that they see in each round, and GD-WL needs no more.
+        rounds: Array = 2 + np.log2(graphs.sizes + 1.0) / 2
+        return rounds
+
+    def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
+        rule = self.rule(graphs, None)
+        sizes, distinct = (
+            graphs.sizes.astype(np.float64),
+            np.count_nonzero(np.bincount(graphs.sizes)),
+        )
+        rounds = np.minimum(self.rounds(graphs), np.inf if depth is None else depth)
+        with np.errstate(over="ignore"):
+            operations = (rounds + 1) @ rule.round_work(sizes)
+            memory = rule.memory(sizes.max(initial=0))
+        overhead = _SIZE_OPERATIONS * distinct + _NODE_OPERATIONS * graphs.num_nodes
+        return Cost(
+            float(operations + overhead) + self.setup_operations(graphs),
+            float(memory) + _BATCH_BYTES + 120.0 * graphs.num_nodes,
+        )
+
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        hashes = hash_colors(graphs, self.rule(graphs, request.seed), request)
+        return Colors(
+            partial(combine, hashes.nodes),
+            partial(combine, hashes.graphs),
+            partial(self._pair_colors, graphs, request),
+            settled_depth(hashes.rounds, hashes.before, hashes.after),
+            bool(hashes.rounds.max(initial=-1) != request.depth),
+            hashes.error + self.key_error,
+        )
+
+    def _pair_colors(self, graphs: GraphSet, request: Request, pairs: Array) -> Indices:
+        order, found = pairs[:, 0].argsort(), np.empty((len(pairs), 2), np.uint64)
+        rule = self.rule(graphs, request.seed)
+        found[order] = hash_colors(graphs, rule, request, pairs=pairs[order]).pairs
+        return combine(found)
+
+    def fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return hash_colors(graphs, self.rule(graphs, None), request).graphs
+
+    def node_fingerprints(self, graphs: GraphSet, request: Request) -> Words:
+        return hash_colors(graphs, self.rule(graphs, None), request).nodes
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        rule, found = self.rule(graphs, request.seed), Separations({}).found
+        alike, labels = graphs.sizes[::2] == graphs.sizes[1::2], node_types(graphs)
+        for pair in np.flatnonzero(~alike).tolist():
+            start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
+            found[pair] = first_difference(labels[start:stop], split - start, 0)
+        part = graphs if alike.all() else graphs[alike.repeat(2)]
+        hashes, pairs = hash_colors(part, rule, request, lockstep=True), np.flatnonzero(alike)
+        found.update({int(pairs[index]): why for index, why in hashes.separations.items()})
+        return Separations(found, hashes.error + self.key_error)
+
+
+@dataclass(frozen=True, repr=False)
+class TupleWL(DenseTest):
+    """``K-wl`` and ``K-fwl``, for K of 2 or more."""
+
+    order: int
+    folklore: bool
+
+    def __post_init__(self) -> None:
+        vars(self).update(name=f"{self.order}-{'fwl' if self.folklore else 'wl'}")
+
+    def rule(self, graphs: GraphSet, seed: int | None) -> Rule:
+        if not self.folklore:
+            return Oblivious(self.order)
+        return FolklorePairs() if self.order == 2 else Folklore(self.order)
+
+    def rounds(self, graphs: GraphSet) -> Array:
+        if self.folklore or self.order > 2:
+            return super().rounds(graphs)
+        return 3.0 + graphs.derived(stable_depths)  # Like 1-WL, 2-WL goes one hop a round.
+
+    def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
+        return auxiliary.tuple_graph(graphs, self.order, self.folklore)
