@@ -7,7 +7,6 @@ from scipy.sparse.csgraph import dijkstra
 
 import tellapart as ta
 from tellapart.features import distance_keys, distances, path_kernels
-from tellapart.features.path_kernels import hop_matrix
 from tests import plain
 from tests.features import naive
 
@@ -48,13 +47,6 @@ def test_keys_do_not_depend_on_the_order_of_addition():
     there, back = distances(path, [[0, 3], [3, 0]])
     assert there != back
     assert len(np.unique(distance_keys(path, [[0, 3], [3, 0]], seed=0), axis=0)) == 1
-
-
-def test_the_kernel_for_one_graph_gives_the_keys():
-    graphs = plain.build(plain.path(2), plain.cycles(3, 4))
-    matrix = np.empty(49, np.int64)
-    hop_matrix(graphs.arcs.indptr, graphs.arcs.indices, 2, 7, matrix, np.empty(8, np.int32))
-    assert np.array_equal(matrix, distance_keys(graphs[1])[:, 0])
 
 
 def test_bad_lengths_and_large_requests_are_refused():

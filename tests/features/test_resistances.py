@@ -10,7 +10,7 @@ import tellapart as ta
 from tellapart.features import ordering, resistance, resistance_cost, resistance_keys, resistances
 from tellapart.features.factoring import Factoring
 from tellapart.features.ordering import Ordering, ordering_of
-from tellapart.features.residues import FLOAT_RING, PINNED_PRIME, ring_of
+from tellapart.features.residues import FLOAT_RING
 from tests import plain
 from tests.features import naive
 
@@ -126,14 +126,13 @@ def test_seeded_keys_use_more_primes_and_give_the_same_classes():
     assert plain.partition(pinned[:, 0]) == plain.partition(list(map(tuple, drawn.tolist())))
 
 
-def test_the_kernel_for_one_graph_gives_the_keys():
-    from tellapart.features.resistance_kernels import resistance_matrix
-
-    graphs, ring = ta.as_graphs([nx.path_graph(3), nx.petersen_graph()]), ring_of(PINNED_PRIME)
-    structure = graphs.arcs.indptr, graphs.arcs.indices, resistances.conductances(graphs, ring)
-    matrix, nodes, shares = np.empty(100, np.int64), np.empty(40, np.int32), np.empty(10, np.int64)
-    assert resistance_matrix(*structure, 3, 10, ring, matrix, nodes, shares)
-    assert np.array_equal(matrix, resistance_keys(graphs[1], "all")[:, 0])
+def test_keys_cost_more_for_each_prime():
+    graphs = ta.read("csl")
+    edges, every = (
+        resistance_cost(graphs, pairs, keys=True).operations / resistance_cost(graphs, pairs)[0]
+        for pairs in ([[0, 1]], "all")
+    )
+    assert every == 2 * edges > 2
 
 
 @settings(max_examples=15)

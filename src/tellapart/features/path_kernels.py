@@ -40,23 +40,6 @@ def count_hops(
     return count
 
 
-@kernel
-def hop_matrix(
-    indptr: Indices, indices: Indices, first: int, size: int, matrix: Array, queue: Indices
-) -> None:
-    """Fill a flat matrix with the hops between all nodes of one graph, or -1.
-
-    ``queue`` is scratch of ``size + 1`` entries.
-    """
-    for source in range(size):
-        row = matrix[source * size :]
-        for node in range(size):
-            row[node] = WANTED
-        if count_hops(indptr, indices, np.int64(first), source, np.int64(size), row, queue) < size:
-            for node in range(size):
-                row[node] = max(row[node], UNREACHED)
-
-
 @helper
 def _push(keys: Floats, nodes: Indices, hole: int, key: float, node: int) -> None:
     while hole and keys[(hole - 1) >> 1] > key:

@@ -8,15 +8,12 @@ from tellapart.features import walk_kernels
 from tellapart.features.arithmetic_kernels import LANES
 from tellapart.features.costs import Cost, PerThread, chunks_by_cost
 from tellapart.features.operators import STOCHASTIC, Matrix, walk_matrix
-from tellapart.features.residues import FLOAT_RING
+from tellapart.features.residues import FLOAT_RING, RESIDUE_SLOWDOWN
 from tellapart.features.twins import first_twins
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, Indices
 from tellapart.runtime.limits import require_memory, thread_limit
 from tellapart.runtime.threads import even_chunks, map_chunks
-
-RESIDUE_SLOWDOWN = 3
-"""How many times a step costs more in residues than in floats."""
 
 _ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
 _ONE_CALL = 2**17
@@ -74,7 +71,7 @@ class Powers:
         matrix = walk_matrix(self.graphs, self.operator, ring)
         return self._run(matrix, ring, RESIDUE_SLOWDOWN)
 
-    def _run(self, matrix: Matrix, ring: Array, slowdown: int) -> Array:
+    def _run(self, matrix: Matrix, ring: Array, slowdown: float) -> Array:
         offsets = self.graphs.node_offsets
         result = np.empty((self.graphs.num_nodes, self.length + 1), ring.dtype)
         fill = partial(walk_kernels.diagonals, tuple(matrix), ring, offsets)

@@ -32,6 +32,9 @@ FLOAT_RING: Floats = frozen(np.array([0, 0, 0, 1, 0.5, 1, np.inf]))
 ERROR_BITS = 44
 """One call errs with a chance below 2^-44, so that a model of several steps stays below 2^-40."""
 
+RESIDUE_SLOWDOWN = 2.5
+"""How many times a step costs more modulo one prime than in floats."""
+
 _CHOICE_BITS = 54  # There are more than 2^54 primes to draw from.
 
 

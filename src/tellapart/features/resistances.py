@@ -14,6 +14,7 @@ from tellapart.features.pairs import PairChoice, Pairs
 from tellapart.features.residues import (
     FLOAT_RING,
     INFINITE_KEY,
+    RESIDUE_SLOWDOWN,
     choose_primes,
     encode,
     key_of,
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 _SMALL_GRAPH = 256
 """Graphs up to this size are solved whole, many in one call. Larger ones get a sparse factor."""
 
-_RESIDUE_SLOWDOWN = 2.5
 _LIGHTEST, _HEAVIEST = 1e-150, 1e150
 
 
@@ -77,7 +77,7 @@ def resistance(graphs: Any, pairs: PairChoice = "edges") -> Floats | list[Floats
     """
     plan = _Plan(graphs, pairs)
     require_float_range(plan.graphs)
-    plan.require(1, 1)
+    plan.require(plan.cost)
     return plan.pairs.shaped(plan.solve(FLOAT_RING))
 
 
@@ -105,7 +105,7 @@ def resistance_keys(
     65
     """
     plan = _Plan(graphs, pairs)
-    return plan.keys(choose_primes(seed, plan.pairs.count, resistance_bits(plan.graphs)))
+    return plan.keys(plan.primes(seed))
 
 
 def resistance_residues(graphs: Any, pairs: PairChoice, primes: int | Sequence[int]) -> Integers:
@@ -114,8 +114,8 @@ def resistance_residues(graphs: Any, pairs: PairChoice, primes: int | Sequence[i
     return plan.keys([primes])[:, 0] if isinstance(primes, int) else plan.keys(primes)
 
 
-def resistance_cost(graphs: Any, pairs: PairChoice = "edges") -> Cost:
-    """Estimate the cost of `resistance`. Keys take two to three times as long for each prime.
+def resistance_cost(graphs: Any, pairs: PairChoice = "edges", *, keys: bool = False) -> Cost:
+    """Estimate the cost of `resistance`, or with ``keys`` that of `resistance_keys` with a seed.
 
     A graph of more than 256 nodes is ordered to learn the size of its factor. That stops once the
     cost is known to pass a limit, and the estimate is then only the part found so far. A `GraphSet`
@@ -125,7 +125,8 @@ def resistance_cost(graphs: Any, pairs: PairChoice = "edges") -> Cost:
     >>> ta.features.resistance_cost(ta.read("csl"), "all").memory
     2017200.0
     """
-    return _Plan(graphs, pairs).cost
+    plan = _Plan(graphs, pairs)
+    return plan.key_cost(len(plan.primes(0))) if keys else plan.cost
 
 
 def resistance_bits(graphs: GraphSet) -> float:
@@ -135,12 +136,6 @@ def resistance_bits(graphs: GraphSet) -> float:
     of the degrees.
     """
     return 2 + 2 * int(graphs.sizes.max(initial=0)) * (degree_bits(graphs) + 1)
-
-
-def conductances(graphs: GraphSet, ring: Array) -> Array:
-    """Check that resistance is defined, and return the arcs' conductances for the kernels."""
-    check_conductors(graphs)
-    return encode(graphs.arcs.weights, len(graphs.arcs), ring)
 
 
 def check_conductors(graphs: GraphSet) -> None:
@@ -200,18 +195,25 @@ class _Plan:
             ends = None if pairs.every else pairs.local(graph)
             self._large[graph] = Factoring(graphs, graph, ends, named)
 
-    def require(self, slowdown: float, copies: int) -> None:
-        memory = self.cost.memory + (copies - 1) * self._result_memory
+    def primes(self, seed: int | None) -> list[int]:
+        return choose_primes(seed, self.pairs.count, resistance_bits(self.graphs))
+
+    def key_cost(self, primes: int) -> Cost:
+        operations, memory = self.cost
+        copies = 0 if primes == 1 else 2 * primes - 1
+        return Cost(operations * primes * RESIDUE_SLOWDOWN, memory + copies * self._result_memory)
+
+    def require(self, cost: Cost) -> None:
         advice = "use tellapart.features.sketch_resistance, which is approximate"
         if self.pairs.every:
             advice = 'ask for pairs="edges", or for an array of the pairs that you need'
         what = f"resistance of {self.pairs}"
         if not all(each.complete for each in self._large.values()):
             what = f"just the first part of the {what}"
-        Cost(self.cost.operations * slowdown, memory).require(what, advice)
+        cost.require(what, advice)
 
     def keys(self, primes: Sequence[int]) -> Integers:
-        self.require(len(primes) * _RESIDUE_SLOWDOWN, 1 if len(primes) == 1 else 2 * len(primes))
+        self.require(self.key_cost(len(primes)))
         columns = [self.pairs.restored(self.solve(ring_of(p)), INFINITE_KEY) for p in primes]
         return np.stack(columns, axis=1) if len(primes) > 1 else columns[0][:, None]
 

@@ -118,25 +118,29 @@ def walk_keys(
     10
     """
     powers = plan_walks(graphs, length, operator)
-    bits = value_bits(powers)
-    primes = choose_primes(seed, powers.graphs.num_nodes, bits)
-    if operator not in STOCHASTIC and _whole(powers.graphs) and bits < 54:
+    primes = _key_primes(powers, seed)
+    if _fit_floats(powers):
         keys: Integers = powers.floats().astype(np.int64) % primes[0]
         return keys
     powers.require_residues(len(primes))
     return np.concatenate([walk_residues(powers, prime) for prime in primes], axis=1)
 
 
-def walk_cost(graphs: Any, length: int, operator: Operator = "adjacency") -> Cost:
-    """Estimate the cost of `closed_walks` in floats, in time linear in the input.
+def walk_cost(
+    graphs: Any, length: int, operator: Operator = "adjacency", *, keys: bool = False
+) -> Cost:
+    """Estimate the cost of `closed_walks`, or with ``keys`` that of `walk_keys` with a seed.
 
-    Counts past 2^53, and the keys of such counts or of probabilities, take several times as long.
+    The estimate takes time linear in the input. Counts past 2^53 take several times as long.
 
     >>> import tellapart as ta
     >>> ta.features.walk_cost(ta.read("csl"), 8).operations
     664200.0
     """
-    return plan_walks(graphs, length, operator).cost
+    powers = plan_walks(graphs, length, operator)
+    if keys and not _fit_floats(powers):
+        return powers.residue_cost(len(_key_primes(powers, 0)))
+    return powers.cost
 
 
 def plan_walks(graphs: Any, length: int, operator: str) -> Powers:
@@ -176,6 +180,15 @@ def require_finite(values: Floats) -> None:
             f"closed walks of length {finite.all(axis=0).argmin()} pass the range of floats: "
             "use a smaller length, smaller weights or the random-walk operator"
         )
+
+
+def _key_primes(powers: Powers, seed: int | None) -> list[int]:
+    return choose_primes(seed, powers.graphs.num_nodes, value_bits(powers))
+
+
+def _fit_floats(powers: Powers) -> bool:
+    """Whether the degrees alone show that floats give exact counts."""
+    return powers.operator not in STOCHASTIC and _whole(powers.graphs) and value_bits(powers) < 54
 
 
 def _whole(graphs: GraphSet) -> bool:
