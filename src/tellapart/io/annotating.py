@@ -75,7 +75,7 @@ def annotate_with(graphs: GraphSet, targets: Any, split: Any, options: Options) 
     if options.task is not None:
         require_choice("task", options.task, get_args(Level))
     if targets is not None:
-        from tellapart.io.targets import with_targets
+        from tellapart.io.annotations.targets import with_targets
 
         own = options if split is None else replace(options, split_columns=())
         graphs, beside = with_targets(graphs, targets, own)
@@ -92,7 +92,7 @@ def annotate_with(graphs: GraphSet, targets: Any, split: Any, options: Options) 
     if level is not None:
         graphs = _only(graphs, level)
     if split is not None:
-        from tellapart.io.splits import with_splits
+        from tellapart.io.annotations.splits import with_splits
 
         graphs = with_splits(graphs, split, level, options)
     return graphs

@@ -12,7 +12,7 @@ from tellapart.graphs.generators import BUILT_IN
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.annotating import annotate_with
 from tellapart.io.combining import symmetrize
-from tellapart.io.guessing import guess_file, guess_folder, only_file
+from tellapart.io.formats.guessing import guess_file, guess_folder, only_file
 from tellapart.io.options import Names, Options, as_names
 from tellapart.io.sources import File, Folder, PathLike, open_input
 from tellapart.runtime.errors import InputError, require_choice

@@ -9,12 +9,12 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges, node_offsets
 from tellapart.graphs.graphset import GraphSet, Ids
-from tellapart.io.edges import edge_columns, end_columns, for_task
 from tellapart.io.formats.lookalikes import refuse_lookalikes
-from tellapart.io.ids import Keys, number_nodes
-from tellapart.io.names import shown
 from tellapart.io.options import Options
 from tellapart.io.sources import File
+from tellapart.io.tables.edges import edge_columns, end_columns, for_task
+from tellapart.io.tables.ids import Keys, number_nodes
+from tellapart.io.tables.vocabulary import shown
 from tellapart.io.text.table import Table
 from tellapart.io.text.tabulating import read_table
 from tellapart.runtime.arrays import Array

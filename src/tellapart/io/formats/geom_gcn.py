@@ -10,9 +10,9 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.io.combining import with_notes
 from tellapart.io.formats import edgelist
-from tellapart.io.labelling import targets_of_columns
 from tellapart.io.options import Options
 from tellapart.io.sources import Folder, bytes_file
+from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.io.text.numbers import read_matrix
 from tellapart.io.text.table import Table
 from tellapart.io.text.tabulating import read_table

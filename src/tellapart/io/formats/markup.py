@@ -13,14 +13,15 @@ from tellapart.graphs.annotations import Level, Source
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.columns import Frame
 from tellapart.io.combining import combine
-from tellapart.io.edges import for_task
-from tellapart.io.ids import keys_of
-from tellapart.io.labelling import splits_of_columns, targets_of_columns
 from tellapart.io.memory.igraph import attribute, chosen_fields, structure
 from tellapart.io.options import Options
 from tellapart.io.sources import File
+from tellapart.io.tables.columns import Frame
+from tellapart.io.tables.edges import for_task
+from tellapart.io.tables.ids import keys_of
+from tellapart.io.tables.parts import splits_of_columns
+from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.runtime.errors import InputError
 
 MAX_GRAPHS = 100

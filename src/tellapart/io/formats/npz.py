@@ -15,9 +15,9 @@ from tellapart.io.annotating import annotate_with
 from tellapart.io.formats.edgelist import BARE
 from tellapart.io.formats.npy import read_array
 from tellapart.io.memory import matrices
-from tellapart.io.names import part_name, words
 from tellapart.io.options import Options
 from tellapart.io.sources import Folder
+from tellapart.io.tables.vocabulary import part_name, words
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 

@@ -9,14 +9,15 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
-from tellapart.io.columns import without
-from tellapart.io.guessing import is_smiles
-from tellapart.io.labelling import splits_of_columns, targets_of_columns
-from tellapart.io.matching import PartialSource
+from tellapart.io.annotations.matching import PartialSource
+from tellapart.io.formats.guessing import is_smiles
 from tellapart.io.memory.rdkit import from_molecules
-from tellapart.io.names import ID_WORDS, LABEL_WORDS, SPLIT_WORDS, shown, words
 from tellapart.io.options import Options
 from tellapart.io.sources import File, bytes_file
+from tellapart.io.tables.columns import without
+from tellapart.io.tables.parts import splits_of_columns
+from tellapart.io.tables.tasks import targets_of_columns
+from tellapart.io.tables.vocabulary import ID_WORDS, LABEL_WORDS, SPLIT_WORDS, shown, words
 from tellapart.io.text.cells import BLANKS, EMPTY, scan
 from tellapart.io.text.layout import Row, choose_delimiter
 from tellapart.io.text.table import Table

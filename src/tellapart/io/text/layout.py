@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from tellapart.io.names import HEADER_WORDS, MISSING, words
 from tellapart.io.sources import File
+from tellapart.io.tables.vocabulary import HEADER_WORDS, MISSING, words
 from tellapart.io.text.cells import BLANKS, scan_head
 from tellapart.io.text.numbers import NUMBER
 from tellapart.runtime.errors import InputError

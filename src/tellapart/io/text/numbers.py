@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from tellapart.io.names import MISSING, shown
 from tellapart.io.sources import File
+from tellapart.io.tables.vocabulary import MISSING, shown
 from tellapart.io.text.cells import ANY, BLANKS, Cells, has_text, is_text, scan
 from tellapart.runtime.arrays import Array, Floats
 from tellapart.runtime.errors import InputError

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tellapart.graphs.labels import Labels
-from tellapart.io.columns import Columns
-from tellapart.io.ids import Keys, written_keys
-from tellapart.io.names import MISSING, shown
+from tellapart.io.tables.columns import Columns
+from tellapart.io.tables.ids import Keys, written_keys
+from tellapart.io.tables.vocabulary import MISSING, shown
 from tellapart.io.text import layout
 from tellapart.io.text.cells import EMPTY, Cells, has_text
 from tellapart.io.text.numbers import NotANumberError, as_numbers

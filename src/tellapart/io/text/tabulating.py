@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tellapart.io.names import MISSING, shown
 from tellapart.io.options import Options
 from tellapart.io.sources import File
+from tellapart.io.tables.vocabulary import MISSING, shown
 from tellapart.io.text import layout
 from tellapart.io.text.cells import BLANKS, EMPTY, Cells, has_text, is_text, require_text, scan
 from tellapart.io.text.scan_kernels import TIGHT_COMMENT_LINE

@@ -11,11 +11,11 @@ import numpy as np
 
 from tellapart.graphs.annotations import PART_NAMES, Level
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.listings import PAIR_LEVELS, Listing, listing_of_file
-from tellapart.io.matching import default_level
-from tellapart.io.names import part_name
+from tellapart.io.annotations.listings import PAIR_LEVELS, Listing, listing_of_file
+from tellapart.io.annotations.matching import default_level
 from tellapart.io.options import Options
 from tellapart.io.sources import File, Folder, PathLike, open_input
+from tellapart.io.tables.vocabulary import part_name
 from tellapart.io.text.cells import ANY, has_text, require_text, scan
 from tellapart.io.text.layout import is_number
 from tellapart.io.text.table import Table

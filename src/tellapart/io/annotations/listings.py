@@ -9,12 +9,19 @@ import numpy as np
 
 from tellapart.graphs.annotations import Level
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.columns import Columns, Frame, as_array, plain_column, without
-from tellapart.io.ids import Keys
-from tellapart.io.matching import Match, default_level, known_ids, match_ids, match_in_order
-from tellapart.io.names import HEADER_WORDS, ID_WORDS, INDEX_WORDS, LABEL_WORDS, words
+from tellapart.io.annotations.matching import (
+    Match,
+    default_level,
+    known_ids,
+    match_ids,
+    match_in_order,
+)
 from tellapart.io.options import Options, as_names
 from tellapart.io.sources import File, open_file
+from tellapart.io.tables.columns import Columns, Frame, plain_column, without
+from tellapart.io.tables.ids import Keys
+from tellapart.io.tables.vocabulary import HEADER_WORDS, ID_WORDS, INDEX_WORDS, LABEL_WORDS, words
+from tellapart.io.tensors import as_array
 from tellapart.io.text.layout import Row, has_header_words, is_number
 from tellapart.io.text.table import Table
 from tellapart.io.text.tabulating import read_table

@@ -10,14 +10,16 @@ import numpy as np
 from tellapart.graphs.annotations import Level, Split, Targets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels, number_rows
-from tellapart.io.columns import Columns, Frame, as_array, without
+from tellapart.io.annotations.listings import Listing, listing_of
+from tellapart.io.annotations.matching import add_listed_nodes, count_items, find_items, known_ids
+from tellapart.io.annotations.pairs import pair_keys, present_links
 from tellapart.io.combining import with_notes
-from tellapart.io.labelling import moved, splits_of_columns, targets_of_columns
-from tellapart.io.listings import Listing, listing_of
-from tellapart.io.matching import add_listed_nodes, count_items, find_items, known_ids
-from tellapart.io.names import ID_WORDS, LABEL_WORDS
 from tellapart.io.options import Options
-from tellapart.io.pairs import pair_keys, present_links
+from tellapart.io.tables.columns import Columns, Frame, without
+from tellapart.io.tables.parts import moved, splits_of_columns
+from tellapart.io.tables.tasks import targets_of_columns
+from tellapart.io.tables.vocabulary import ID_WORDS, LABEL_WORDS
+from tellapart.io.tensors import as_array
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 

@@ -9,10 +9,10 @@ from tellapart.graphs.annotations import Level, Source
 from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.building import input_rows
 from tellapart.graphs.graphset import GraphSet, Ids
+from tellapart.io.annotations.pairs import match_pairs
 from tellapart.io.combining import with_notes
-from tellapart.io.ids import Keys
-from tellapart.io.names import shown, words
-from tellapart.io.pairs import match_pairs
+from tellapart.io.tables.ids import Keys
+from tellapart.io.tables.vocabulary import shown, words
 from tellapart.runtime.arrays import Array, Integers, offsets_of
 from tellapart.runtime.errors import InputError
 

@@ -10,17 +10,18 @@ import numpy as np
 
 from tellapart.graphs.annotations import PART_NAMES, Level, Source, Split
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.columns import Frame, as_array
+from tellapart.io.annotations.listings import PAIR_LEVELS, Listing, listing_of
+from tellapart.io.annotations.matching import count_items, default_level, known_ids, match_in_order
+from tellapart.io.annotations.pairs import present_links
+from tellapart.io.annotations.split_files import Parts, read_split_files
+from tellapart.io.annotations.targets import listed_links, pair_listing
 from tellapart.io.combining import with_notes
-from tellapart.io.ids import Keys
-from tellapart.io.labelling import moved, splits_of_columns, splits_of_folds
-from tellapart.io.listings import PAIR_LEVELS, Listing, listing_of
-from tellapart.io.matching import count_items, default_level, known_ids, match_in_order
-from tellapart.io.names import is_named_for_part, part_name
 from tellapart.io.options import Options
-from tellapart.io.pairs import present_links
-from tellapart.io.split_files import Parts, read_split_files
-from tellapart.io.targets import listed_links, pair_listing
+from tellapart.io.tables.columns import Frame
+from tellapart.io.tables.ids import Keys
+from tellapart.io.tables.parts import moved, splits_of_columns, splits_of_folds
+from tellapart.io.tables.vocabulary import is_named_for_part, part_name
+from tellapart.io.tensors import as_array
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 

@@ -1,0 +1,1 @@
+"""Tables from files or from memory: their columns, ids, and the roles that columns play."""
