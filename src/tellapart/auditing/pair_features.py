@@ -11,9 +11,9 @@ from tellapart.features.neighbors import common_neighbor_cost, common_neighbors
 from tellapart.graphs.building import add_labels
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
-from tellapart.models.message_tests import wl_cost
 from tellapart.models.parts import Change, CostClass
-from tellapart.models.steps import KEY_ERROR, RESIDUE_SLOWDOWN
+from tellapart.models.plain_wl import wl_cost
+from tellapart.models.steps import KEY_ERROR
 from tellapart.refinement.engine import graph_colors, refine_graphs
 from tellapart.runtime.arrays import Array
 
@@ -37,11 +37,6 @@ class PairFeature:
 
 def _hops(graphs: GraphSet, pairs: Array) -> Array:
     return features.distances(graphs, pairs, weighted=False)
-
-
-def _resistance_cost(graphs: GraphSet, pairs: Array) -> Cost:
-    cost = features.resistance_cost(graphs, pairs)
-    return Cost(RESIDUE_SLOWDOWN * cost.operations, cost.memory)
 
 
 def _marked_cost(graphs: GraphSet, pairs: Array) -> Cost:
@@ -88,7 +83,7 @@ PAIR_FEATURES = {
             "link-resistance",
             Change.EDGE_FEATURES,
             CostClass(3),
-            _resistance_cost,
+            lambda graphs, pairs: features.resistance_cost(graphs, pairs, keys=True),
             lambda graphs, pairs: features.resistance_keys(graphs, pairs, seed=0),
             lambda graphs, pairs: features.resistance(graphs, pairs),
             "1 / (1 + ta.resistance(data, pairs))",

@@ -13,7 +13,7 @@ from tellapart.auditing.scoring import is_categorical
 from tellapart.auditing.search import OVER_BUDGET
 from tellapart.auditing.tasks import Task
 from tellapart.auditing.views import Columns, Signals
-from tellapart.models.names import parse_step
+from tellapart.models.parsing import parse_step
 from tellapart.models.parts import Step
 from tellapart.reporting.report import Finding
 from tellapart.reporting.wording import counted, score_text

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tellapart.models.message_tests import Isomorphism
+from tellapart.models.iso import Isomorphism
 from tellapart.models.model import Model
 from tellapart.refinement.isomorphism import isomorphism_classes
 from tellapart.refinement.relations import Direction
