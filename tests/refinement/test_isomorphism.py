@@ -10,8 +10,8 @@ import tellapart as ta
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.generators import csl, shuffle
 from tellapart.refinement.isomorphism import (
-    isomorphism,
     isomorphism_classes,
+    mappings,
     node_orbits,
     pair_orbits,
 )
@@ -61,7 +61,7 @@ def test_pair_orbits_equal_brute_force(graphs):
 def test_a_mapping_is_found_exactly_when_one_exists(graphs):
     classes = naive_wl.isomorphism_classes(graphs)
     for other, expected in zip(graphs, classes, strict=True):
-        mapping = isomorphism(build(graphs[0]), build(other))
+        mapping = mappings(build(graphs[0], other)).get(0)
         assert (mapping is not None) == (expected == classes[0])
         if mapping is not None:
             assert naive_wl.form(graphs[0].relabelled(mapping.tolist())) == naive_wl.form(other)

@@ -14,7 +14,7 @@ from tellapart.models.comparison import Comparison
 from tellapart.models.iso import Isomorphism
 from tellapart.models.model import Model, make_request, preprocess
 from tellapart.refinement.hashing import Request
-from tellapart.refinement.isomorphism import isomorphism
+from tellapart.refinement.isomorphism import mappings
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.errors import InputError, LimitError, require_count
 from tellapart.runtime.progress import Progress
@@ -89,11 +89,18 @@ def compare_pairs(
     results = _compare(graphs, first, request)
     if model is not None and not isinstance(first.test, Isomorphism):
         return results
-    undecided = [index for index, result in enumerate(results) if not result.distinguished]
+    if not (undecided := [pair for pair, found in enumerate(results) if not found.distinguished]):
+        return results
+    if len(undecided) < len(results):
+        graphs = graphs[[2 * pair + side for pair in undecided for side in (0, 1)]]
+    mapped = mappings(graphs, complete=model is not None)
+    name = "iso" if model is None else str(first)
     with Progress("Comparing pairs", len(undecided)) as progress:
-        for index in undecided:
-            found = results[index]
-            results[index] = _search(found, request) if model is None else _with_mapping(found)
+        for index, pair in enumerate(undecided):
+            if index in mapped:
+                results[pair] = replace(results[pair], model=name, mapping=mapped[index])
+            elif model is None:
+                results[pair] = _search(results[pair], request)
             progress.advance()
     return results
 
@@ -116,12 +123,8 @@ def _compare(graphs: GraphSet, model: Model, request: Request) -> list[Compariso
     ]
 
 
-def _with_mapping(found: Comparison) -> Comparison:
-    return replace(found, mapping=isomorphism(*found.graphs))
-
-
 def _search(plain: Comparison, request: Request) -> Comparison:
-    """Go on from a pair that 1-WL leaves together."""
+    """Go on from a pair that 1-WL leaves together, and that has no evident mapping."""
     pair, attempts, different = plain.graphs, [Attempt(plain.model)], False
     result = cache(lambda model: _compare(pair, model, request)[0])
     # Isomorphic graphs would climb in vain. Short walks spare most other pairs that test.
@@ -129,8 +132,8 @@ def _search(plain: Comparison, request: Request) -> Comparison:
         different = result(Model.parse("wl+walks:8")).distinguished
     try:
         with at_most(climbing.RUNG_WORK):
-            if not different and (mapped := _with_mapping(plain)).isomorphic:
-                return replace(mapped, model="iso")
+            if not different and (mapped := mappings(pair)):
+                return replace(plain, model="iso", mapping=mapped[0])
         different = True
     except LimitError as error:
         attempts.append(Attempt("iso", reason_for(error)))

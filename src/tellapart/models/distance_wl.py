@@ -10,7 +10,7 @@ from tellapart import features
 from tellapart.features.residues import choose_primes
 from tellapart.features.resistances import check_conductors, resistance_bits, resistance_residues
 from tellapart.graphs.graphset import GraphSet
-from tellapart.models.steps import KEY_ERROR, RESIDUE_SLOWDOWN
+from tellapart.models.steps import KEY_ERROR
 from tellapart.models.tuple_wl import DenseTest
 from tellapart.refinement import auxiliary
 from tellapart.refinement.distances import Distances
@@ -55,4 +55,4 @@ class ResistanceWL(DistanceWL):
         return Distances(partial(resistance_residues, pairs="all", primes=primes))
 
     def setup_operations(self, graphs: GraphSet) -> float:
-        return RESIDUE_SLOWDOWN * features.resistance_cost(graphs, "all").operations
+        return features.resistance_cost(graphs, "all", keys=True).operations

@@ -20,14 +20,12 @@ from tellapart.runtime.arrays import Array, Floats, Integers, offsets_of
 from tellapart.runtime.threads import even_chunks
 
 KEY_ERROR = 2.0**-ERROR_BITS
-RESIDUE_SLOWDOWN = 4
-"""How many times longer exact keys take than floats, for the usual two primes."""
 
 
-def labelling_cost(cost: Cost, items: int, columns: int, slowdown: float = 1) -> Cost:
+def labelling_cost(cost: Cost, items: int, columns: int) -> Cost:
     """Add to a feature's cost that of turning its rows into labels."""
     cells = float(items) * (columns + 4)
-    return Cost(slowdown * cost.operations + 4 * cells + 1e5, cost.memory + 24 * cells)
+    return Cost(cost.operations + 4 * cells + 1e5, cost.memory + 24 * cells)
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,9 +45,8 @@ class Walks(Step):
         )
 
     def estimate(self, graphs: GraphSet) -> Cost:
-        cost = features.walk_cost(graphs, self.length, self.operator)
-        slowdown = RESIDUE_SLOWDOWN if self.error(graphs) else 1
-        return labelling_cost(cost, graphs.num_nodes, self.length + 1, slowdown)
+        cost = features.walk_cost(graphs, self.length, self.operator, keys=True)
+        return labelling_cost(cost, graphs.num_nodes, self.length + 1)
 
     def keys(self, graphs: GraphSet, seed: int | None = 0) -> Integers:
         return features.walk_keys(graphs, self.length, self.operator, seed=seed)
@@ -94,8 +91,8 @@ class Resistance(Step):
     change, cost_class, items = Change.EDGE_FEATURES, CostClass(3), "arcs"
 
     def estimate(self, graphs: GraphSet) -> Cost:
-        cost = features.resistance_cost(graphs, "arcs")
-        return labelling_cost(cost, len(graphs.arcs), 4, RESIDUE_SLOWDOWN)
+        cost = features.resistance_cost(graphs, "arcs", keys=True)
+        return labelling_cost(cost, len(graphs.arcs), 4)
 
     def keys(self, graphs: GraphSet, seed: int | None = 0) -> Integers:
         return features.resistance_keys(graphs, "arcs", seed=seed)

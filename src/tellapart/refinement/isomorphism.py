@@ -1,28 +1,36 @@
 """Exact label-preserving isomorphism: classes of graphs, orbits of nodes and pairs, mappings."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from tellapart.graphs.building import concatenate
+from tellapart.graphs.arcs import sort_order
 from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement.bliss import Encoded
 from tellapart.refinement.engine import graph_colors, refine_graphs
+from tellapart.refinement.forms import Forms
 from tellapart.refinement.multisets import combine, multiset_classes
-from tellapart.refinement.pieces import Pieces
-from tellapart.runtime.arrays import Array, Indices, positions_of
+from tellapart.refinement.pieces import Pieces, cut
+from tellapart.refinement.representatives import representatives
+from tellapart.runtime.arrays import Array, Indices, Integers, owners_of, positions_of
+from tellapart.runtime.limits import require_work
+
+_COPY_OPERATIONS = 150
+"""For each node and entry of a piece, the work of ordering one marked copy."""
 
 
 def isomorphism_classes(graphs: GraphSet, colors: Indices | None = None) -> Indices:
     """Number the graphs by isomorphism class, given their stable node colors if known."""
     colors = refine_graphs(graphs).colors if colors is None else colors
     classes = graph_colors(graphs, colors)
-    shared = np.flatnonzero(np.bincount(classes)[classes] > 1)
-    if not len(shared):
+    if not len(shared := np.flatnonzero(np.bincount(classes)[classes] > 1)):
         return classes
-    part = graphs if len(shared) == len(graphs) else graphs[shared]
-    pieces = Pieces(part, colors[positions_of(graphs.node_offsets, shared)])
-    kinds = pieces.classify(~pieces.settled)[0]
+    pieces, starts = cut(graphs, colors, shared)
+    kinds = pieces.groups()
+    hard = pieces.unsettled()
+    if len(hard := hard[np.bincount(kinds)[kinds[hard]] > 1]):
+        kinds[hard] = len(pieces) + Forms(pieces.take(hard), combine(kinds[hard])).exact().kinds
     apart = np.zeros(len(graphs), np.int32)
-    apart[shared] = multiset_classes(part.node_offsets, kinds[pieces.of_node], classes[shared])[0]
+    apart[shared] = multiset_classes(starts, kinds, classes[shared])[0]
     return combine(classes, apart)
 
 
@@ -32,51 +40,109 @@ def node_orbits(graphs: GraphSet, colors: Indices | None = None) -> Indices:
     No model that is equivariant, and sees one graph at a time, separates such nodes.
     """
     colors = refine_graphs(graphs).colors if colors is None else colors
-    return _orbits(graphs, Pieces(graphs, colors))
+    if colors.max(initial=-1) + 1 == len(colors):
+        return colors
+    return _orbits(graphs, colors, cut(graphs, colors)[0])
+
+
+def _orbits(graphs: GraphSet, colors: Indices, pieces: Pieces) -> Indices:
+    within = np.empty_like(colors)
+    within[pieces.nodes] = pieces.sizes.repeat(pieces.sizes)
+    if len(hard := pieces.unsettled()):
+        part = pieces.take(hard)
+        within[part.nodes] = -1 - Forms(part, part.groups()).exact().orbits()
+    orbits = combine(colors, within)
+    if len(graphs) == 1:
+        return orbits
+    return combine(graph_colors(graphs, orbits)[graphs.graph_of_node], orbits)
 
 
 def pair_orbits(graphs: GraphSet, pairs: Array, colors: Indices | None = None) -> Indices:
     """Number pairs of nodes as `node_orbits` does nodes. Order counts if the set is directed."""
     colors = refine_graphs(graphs).colors if colors is None else colors
-    pieces = Pieces(graphs, colors)
-    ends = _orbits(graphs, pieces)[pairs]
-    homes = pieces.of_node[pairs]
+    pieces = cut(graphs, colors)[0]
+    ends = _orbits(graphs, colors, pieces)[pairs]
+    if not graphs.directed:
+        flipped = (ends[:, 0] > ends[:, 1])[:, None]
+        pairs, ends = (np.where(flipped, rows[:, ::-1], rows) for rows in (pairs, ends))
+    positions = np.empty_like(pieces.nodes)
+    positions[pieces.nodes] = np.arange(len(positions), dtype=np.int32)
+    pairs = positions[pairs]
+    homes = owners_of(pieces.offsets)[pairs]
     # Pieces move independently, so only ends in one piece can constrain each other.
-    together = homes[:, 0] == homes[:, 1]
-    ends = ends if graphs.directed else np.sort(ends, axis=1)
-    classes = combine(ends[:, 0], ends[:, 1], together)
-    doubtful = np.flatnonzero(
-        together & ~pieces.discrete[homes[:, 0]] & (np.bincount(classes)[classes] > 1)
+    together, same = homes[:, 0] == homes[:, 1], pairs[:, 0] == pairs[:, 1]
+    tied = np.flatnonzero(together & ~same & ~pieces.discrete[homes[:, 0]])
+    links = together + np.int64(2) * same
+    links[tied], settled = _links(pieces, pairs[tied], homes[tied, 0])
+    classes = combine(ends, links)
+    if not len(doubtful := tied[~settled & (np.bincount(classes)[classes[tied]] > 1)]):
+        return classes
+    # In a set that is not directed, ends of one orbit get one mark.
+    marks = graphs.directed | (ends[doubtful, 0] != ends[doubtful, 1])
+    links[doubtful] = -1 - _marked_classes(
+        pieces, homes[doubtful, 0], pairs[doubtful], marks, classes[doubtful]
     )
-    forms: dict[bytes, int] = {}
-    apart = np.zeros(len(pairs), np.int32)
-    for item, (nodes, entries) in zip(doubtful, pieces.each(homes[doubtful, 0]), strict=True):
-        first, second = pairs[item]
-        marks = (nodes == first) + (nodes == second) * (2 if graphs.directed else 1)
-        key = Encoded(4 * colors[nodes].astype(np.int64) + marks, *entries).canonical()[0]
-        apart[item] = forms.setdefault(key, len(forms))
-    return combine(classes, apart)
+    return combine(ends, links)
 
 
-def _orbits(graphs: GraphSet, pieces: Pieces) -> Indices:
-    kinds, places = pieces.classify(~pieces.settled, orbits=True)
-    kinds, colors = kinds[pieces.of_node], pieces.colors
-    classes = multiset_classes(graphs.node_offsets, kinds, graph_colors(graphs, colors))[0]
-    return combine(classes[graphs.graph_of_node], colors, kinds, places)
+def _links(pieces: Pieces, pairs: Array, homes: Indices) -> tuple[Array, Array]:
+    """Code how the ends of pairs in one piece are related, and say where that settles the orbit.
+
+    It does for an entry of a settled piece, and where either end has no other entry like it.
+    """
+    if not len(pairs):
+        return homes, homes > 0
+    entries = np.stack([pieces.tails, pieces.heads], axis=1)
+    ids = combine(np.concatenate([entries, pairs, pairs[:, ::-1]]))
+    entry_of = np.full(len(ids), -1)
+    entry_of[ids[: len(entries)]] = np.arange(len(entries))
+    forth, back = entry_of[ids[len(entries) :]].reshape(2, -1)
+    alike = combine(pieces.tails, pieces.colors[pieces.heads], pieces.codes)
+    alone = np.bincount(alike)[alike] == 1
+    settled = alone[forth] | alone[back] | ~np.isin(homes, pieces.unsettled())
+    return np.where(forth < 0, 1, 4 + pieces.codes[forth]), settled & (forth >= 0)
 
 
-def isomorphism(first: GraphSet, second: GraphSet) -> Indices | None:
-    """Return the node of the second graph that each node of the first maps to, or None."""
-    both, size = concatenate([first, second]), first.num_nodes
-    colors = refine_graphs(both).colors
-    if graph_colors(both, colors).max():
-        return None
-    pieces = Pieces(both, colors)
-    kinds, places = pieces.classify(~pieces.discrete)
-    kinds = kinds[pieces.of_node]
-    order = np.lexsort((colors, places, pieces.of_node, kinds, both.graph_of_node))
-    if (kinds[order[:size]] != kinds[order[size:]]).any():
-        return None
-    mapping = np.empty(size, np.int32)
-    mapping[order[:size]] = order[size:] - size
-    return mapping
+def _marked_classes(
+    pieces: Pieces, homes: Indices, pairs: Array, marks: Array, groups: Indices
+) -> Integers:
+    """Classify pairs by copies of their pieces, in which the ends have colors of their own."""
+    sizes = pieces.sizes[homes] + pieces.entry_counts[homes].astype(np.int64)
+    require_work(
+        _COPY_OPERATIONS * float(sizes.sum()),
+        "the isomorphism test of pairs",
+        "raise the limit, or use a model other than iso",
+    )
+
+    def classify(items: Integers) -> Indices:
+        copies = pieces.take(homes[items])
+        ends = pairs[items] + (copies.offsets[:-1] - pieces.offsets[homes[items]])[:, None]
+        colors = copies.colors + np.int32(2)
+        colors[ends[:, 0]], colors[ends[:, 1]] = 0, marks[items]
+        return Forms(replace(copies, colors=colors), combine(groups[items])).exact().kinds
+
+    return representatives(groups, sizes, classify, "Testing pairs")
+
+
+def mappings(graphs: GraphSet, *, complete: bool = True) -> dict[int, Indices]:
+    """Map the nodes of graph 2i to those of graph 2i + 1, for each i at which they are isomorphic.
+
+    Unless ``complete``, time is that of 1-WL, and a few isomorphic pairs may be left out.
+    """
+    colors = refine_graphs(graphs).colors
+    classes = graph_colors(graphs, colors)
+    chosen = np.flatnonzero((classes[::2] == classes[1::2]).repeat(2))
+    pieces, starts = cut(graphs, colors, chosen)
+    forms = Forms(pieces, pieces.groups())
+    forms = forms.exact() if complete else forms
+    listed = np.empty_like(pieces.nodes)
+    listed[pieces.offsets[:-1].repeat(pieces.sizes) + forms.places] = pieces.nodes
+    order = sort_order((owners_of(starts), len(chosen)), (forms.kinds, len(pieces)))
+    listed = listed[positions_of(pieces.offsets, order)]
+    alike, bounds, found = multiset_classes(starts, forms.kinds)[0], pieces.offsets[starts], {}
+    for index in (2 * np.flatnonzero(alike[::2] == alike[1::2])).tolist():
+        start, split, stop = bounds[index : index + 3].tolist()
+        first, second = graphs.node_offsets[chosen[index] : chosen[index] + 2].tolist()
+        found[chosen.item(index) // 2] = mapping = np.empty(split - start, np.int32)
+        mapping[listed[start:split] - first] = listed[split:stop] - second
+    return found
