@@ -1,34 +1,13 @@
-"""Loops that sort arcs into a CSR and find out what kind of graph they make."""
+"""The loop that finds out what kind of graph some sorted arcs make."""
 
 import numpy as np
 
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.jit import kernel
-from tellapart.runtime.prefetch_kernels import UNCACHED, prefetch
+from tellapart.runtime.prefetch_kernels import prefetch
 
 LOOPS, PARALLEL, ONE_WAY = 1, 2, 4
 _AHEAD, _SCANNED = 24, 16
-
-
-@kernel
-def count_keys(keys: Indices, start: int, stop: int, counts: Indices) -> None:
-    """Add the occurrences of each key to its count."""
-    for position in range(start, stop):
-        counts[np.uint32(keys[position])] += 1
-
-
-@kernel
-def scatter(
-    keys: Indices, rows: Indices, start: int, stop: int, cursors: Indices, order: Indices
-) -> None:
-    """Place ``rows`` by their keys: the second half of a stable counting sort."""
-    for position in range(start, stop):
-        if len(cursors) > UNCACHED and position + 2 * _AHEAD < stop:
-            prefetch(cursors, keys[position + 2 * _AHEAD])
-            prefetch(order, cursors[keys[position + _AHEAD]])
-        key = np.uint32(keys[position])
-        order[np.uint32(cursors[key])] = rows[position]
-        cursors[key] += 1
 
 
 @kernel

@@ -1,18 +1,23 @@
 """`Arcs`: the sorted CSR that holds the structure of a `GraphSet`."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from tellapart.graphs import arc_kernels
+from tellapart.graphs.counting import count_keys as count_keys
+from tellapart.graphs.counting import gather as gather
+from tellapart.graphs.counting import sort_order as sort_order
 from tellapart.graphs.labels import Labels
-from tellapart.runtime.arrays import Floats, Indices, frozen, offsets_of, owners_of
-from tellapart.runtime.threads import map_chunks, serial_chunks, weighted_chunks
+from tellapart.runtime.arrays import Floats, Indices, frozen, owners_of
+from tellapart.runtime.threads import map_chunks, weighted_chunks
 
 NO_CODES: Indices = frozen(np.empty(0, np.int32))
 """What kernels are given in place of the codes of unlabelled items."""
 
-_COMPARISON_SORT_ROWS = 2**15
+_FEW_ARCS = 2**14
 
 
 class Arcs:
@@ -81,48 +86,9 @@ def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> int:
         upward = np.empty((indptr.item(stop) - indptr.item(start), 3), np.int32)
         return arc_kernels.inspect(indptr, indices, codes, start, stop, upward)
 
-    chunks = [(0, len(indptr) - 1)] if len(indices) < 2**14 else weighted_chunks(indptr, 16)
-    flags = balance = 0
-    for found, surplus in map_chunks(inspect, chunks):
-        flags, balance = flags | found, balance + surplus
-    return flags | arc_kernels.ONE_WAY * (balance != 0)
-
-
-def count_keys(keys: Indices, size: int) -> Indices:
-    """Return how often each of ``range(size)`` occurs, without a 64-bit copy of large keys."""
-    if len(keys) <= _COMPARISON_SORT_ROWS:
-        return np.bincount(keys, minlength=size).astype(np.int32)
-    counts, keys = np.zeros(size, np.int32), frozen(np.ascontiguousarray(keys).view())
-    for start, stop in serial_chunks(len(keys)):
-        arc_kernels.count_keys(keys, start, stop, counts)
-    return counts
-
-
-def sort_order(*columns: tuple[Indices, int]) -> Indices:
-    """Return the stable order of rows by ``(keys, number of keys)`` columns, the first leading.
-
-    Large input takes linear time.
-    """
-    length = len(columns[0][0])
-    if length <= _COMPARISON_SORT_ROWS:
-        return np.lexsort([keys for keys, _ in reversed(columns)]).astype(np.int32)
-    order: Indices | None = None
-    for keys, size in reversed(columns):
-        cursors = offsets_of(count_keys(keys, size))
-        rows = np.arange(length, dtype=np.int32) if order is None else order
-        keys = frozen(np.ascontiguousarray(keys).view() if order is None else gather(keys, order))
-        order = np.empty(length, np.int32)
-        for start, stop in serial_chunks(length):
-            arc_kernels.scatter(keys, rows, start, stop, cursors, order)
-    assert order is not None
-    return order
-
-
-def gather(values: Indices, positions: Indices) -> Indices:
-    """Return ``values[positions]``, in steps that Ctrl-C can come between."""
-    if len(positions) <= _COMPARISON_SORT_ROWS:
-        return values.take(positions)
-    gathered = np.empty(len(positions), np.int32)
-    for start, stop in serial_chunks(len(positions)):
-        values.take(positions[start:stop], out=gathered[start:stop], mode="clip")
-    return gathered
+    if len(indices) < _FEW_ARCS:
+        flags, balance = inspect(0, len(indptr) - 1)
+    else:
+        found, surpluses = zip(*map_chunks(inspect, weighted_chunks(indptr, 16)), strict=True)
+        flags, balance = reduce(or_, found), sum(surpluses)
+    return int(flags | arc_kernels.ONE_WAY * (balance != 0))

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
-from tellapart.graphs.sorting import sort_rows
+from tellapart.graphs.sorting import outside_error
+from tellapart.graphs.sorting import sort_arcs as sort_arcs
+from tellapart.graphs.sorting_kernels import NOTHING, REPEATS, REVERSES
 from tellapart.runtime.arrays import Array, Floats, Indices, offsets_of, owners_of
 from tellapart.runtime.errors import InputError, require_choice
 from tellapart.runtime.limits import require_indexable, require_memory
@@ -28,6 +29,7 @@ def from_edges(
     heads: Array,
     *,
     undirected: bool = False,
+    both_ways: bool = False,
     node_fields: Sequence[Field] = (),
     edge_fields: Sequence[Field] = (),
     features: Features = "all",
@@ -46,6 +48,8 @@ def from_edges(
         Where each row starts and ends, as integers counted through the whole set.
     undirected
         Whether each row is an edge in both directions, rather than one arc.
+    both_ways
+        Whether undirected rows may list an edge both ways: a row and its reverse are one edge.
     node_fields, edge_fields, features
         The input's features, and which of them count. ``source`` gains their names.
     merge
@@ -58,32 +62,28 @@ def from_edges(
     """
     require_choice("features", features, _FEATURES)
     offsets = node_offsets(sizes, len(tails) * (1 + undirected), source.name)
-    tails, heads = _checked_ends(offsets, tails, heads)
     size = offsets.item(-1)
-    node_labels = _join([f for f in node_fields if _counts(f, features)], size, "nodes")
-    counted = [f for f in edge_fields if _counts(f, features)]
-    labels, weights, identities = _join(counted, len(tails), "edges"), None, None
-    if weighted := [f for f in counted if f.weight]:
-        weights = _weights(weighted[0])
-    if merge and len(counted) < len(edge_fields):
-        rest = [f for f in edge_fields if not _counts(f, features)]
-        identities = Labels.join(labels, _join(rest, len(tails), "edges"))
-    arcs, places = sort_rows(size, tails, heads, labels, weights, undirected, merge, identities)
-    input_arcs = places[places >= 0] if merge and places.min(initial=0) < 0 else places
-    notes, used, ignored = source.notes, source.used, source.ignored
-    if repeats := merged + len(places) - len(input_arcs):
-        notes += (f"{repeats:,} repeated edge rows were merged (--multigraph keeps them).",)
-    for field in (*node_fields, *edge_fields):
-        if _counts(field, features):
-            used += (field.name,)
-        else:
-            ignored += (field.name,)
+    node_labels = labels = weights = identities = None
+    if node_fields:
+        node_labels = _join([f for f in node_fields if _counts(f, features)], size, "nodes")
+    if edge_fields:
+        counted = [f for f in edge_fields if _counts(f, features)]
+        labels = _join(counted, len(tails), "edges")
+        weights = next((_weights(f) for f in counted if f.weight), None)
+        if merge and len(counted) < len(edge_fields):
+            rest = [f for f in edge_fields if not _counts(f, features)]
+            identities = Labels.join(labels, _join(rest, len(tails), "edges"))
+    drop = REPEATS if merge else REVERSES if both_ways else NOTHING
+    arcs, places = sort_arcs(size, tails, heads, labels, weights, undirected, drop, identities)
+    _require_no_crossing(offsets, tails, heads)
+    input_arcs = places[places >= 0] if drop and places.min(initial=0) < 0 else places
+    repeats = merged + (len(places) - len(input_arcs)) * merge
     if repeats or node_fields or edge_fields:
-        source = type(source)(**{**vars(source), "used": used, "ignored": ignored, "notes": notes})
+        source = _described(source, [*node_fields, *edge_fields], features, repeats)
     graphs = GraphSet(
         offsets, arcs, node_labels, source=source, input_arcs=input_arcs, **annotations
     )
-    if any(a is not None and a.level == "edge" for a in (graphs.targets, *graphs.splits)):
+    if annotations and graphs.has_edge_items:
         return take_edge_items(graphs, np.flatnonzero(places >= 0)[input_rows(graphs)])
     return graphs
 
@@ -105,19 +105,6 @@ def take_edge_items(graphs: GraphSet, rows: Array) -> GraphSet:
         targets=targets.take(rows) if targets and targets.level == "edge" else targets,
         splits=tuple(s.take(rows) if s.level == "edge" else s for s in graphs.splits),
     )
-
-
-def sort_arcs(
-    size: int,
-    tails: Indices,
-    heads: Indices,
-    labels: Labels | None = None,
-    weights: Floats | None = None,
-    undirected: bool = False,
-) -> tuple[Arcs, Indices]:
-    """Sort valid rows of edges among ``size`` nodes. Also return the arc that each row became."""
-    ends = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
-    return sort_rows(size, *ends, labels, weights, undirected)
 
 
 def concatenate(sets: Sequence[GraphSet]) -> GraphSet:
@@ -187,6 +174,18 @@ def _counts(field: Field, features: Features) -> bool:
     return not field.ignored and (features == "all" or (features == "labels" and not field.real))
 
 
+def _described(source: Source, fields: list[Field], features: Features, repeats: int) -> Source:
+    """Return the source with the fields' names, and a note on any rows that were merged."""
+    lists = vars(source).copy()
+    for field in fields:
+        lists["used" if _counts(field, features) else "ignored"] += (field.name,)
+    if repeats:
+        lists["notes"] += (
+            f"{repeats:,} repeated edge rows were merged (--multigraph keeps them).",
+        )
+    return type(source)(**lists)
+
+
 def _join(fields: Sequence[Field], length: int, items: str) -> Labels | None:
     for field in fields:
         if len(field.values) != length:
@@ -208,17 +207,17 @@ def _weights(field: Field) -> Floats:
 
 def node_offsets(sizes: ArrayLike, arcs: int, origin: str = "the input") -> Indices:
     """Return where the nodes of each graph start, once a set that large is known to fit."""
-    sizes = np.asarray(sizes).reshape(-1)
-    nodes = sum(sizes.tolist()) if len(sizes) < 16 else int(sizes.sum(dtype=np.float64))
+    sizes = np.asarray(sizes).ravel()
+    nodes = int(sizes.item() if len(sizes) == 1 else sizes.sum(dtype=np.float64))
     if nodes + arcs > 2**20:
         require_indexable(nodes, f"nodes in {origin}")
         require_indexable(arcs, f"arcs in {origin}")
         what = f"{nodes:,} nodes and {arcs:,} arcs in {origin}"
         require_memory(24 * nodes + 24 * arcs, what, "split the input")
-    return offsets_of(sizes)
+    return np.array((0, nodes), np.int32) if len(sizes) == 1 else offsets_of(sizes)
 
 
-def first_crossing(graph_of_node: Array, tails: Indices, heads: Indices) -> int | None:
+def first_crossing(graph_of_node: Array, tails: Array, heads: Array) -> int | None:
     """Return the first row that joins two graphs. Small steps keep the copies in the cache."""
     for start in range(0, len(tails), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
@@ -228,23 +227,15 @@ def first_crossing(graph_of_node: Array, tails: Indices, heads: Indices) -> int 
     return None
 
 
-def _checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices, Indices]:
+def checked_ends(offsets: Indices, tails: Array, heads: Array) -> tuple[Indices, Indices]:
     """Return the ends as int32, once they are known to be nodes of one graph."""
-    size = int(offsets[-1])
-    for ends in (tails, heads):
-        if len(ends) and not _within(ends, size):
-            row = int(np.argmax((ends < 0) | (ends >= size)))
-            raise InputError(
-                f"edge {row} names node {ends[row]}, but nodes run from 0 to {size - 1}"
-            )
-    tails, heads = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+    size = offsets.item(-1)
+    if len(tails) and not all(0 <= ends.min() <= ends.max() < size for ends in (tails, heads)):
+        raise outside_error(size, tails, heads)
+    _require_no_crossing(offsets, tails, heads)
+    return tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+
+
+def _require_no_crossing(offsets: Indices, tails: Array, heads: Array) -> None:
     if len(offsets) > 2 and (at := first_crossing(owners_of(offsets), tails, heads)) is not None:
         raise InputError(f"edge {at} joins nodes {tails[at]} and {heads[at]} of different graphs")
-    return tails, heads
-
-
-def _within(ends: Array, size: int) -> bool:
-    if ends.dtype.kind == "i" and ends.itemsize >= 4 and ends.dtype.isnative:
-        ends = ends.view(np.uint32 if ends.itemsize == 4 else np.uint64)  # Negatives become huge.
-        return bool(ends[ends.argmax()] < size if len(ends) < 4096 else ends.max() < size)
-    return bool(0 <= ends.min() <= ends.max() < size)

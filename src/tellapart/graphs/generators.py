@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs.annotations import Source, Targets
-from tellapart.graphs.building import concatenate, from_edges, sort_arcs
+from tellapart.graphs.building import concatenate, from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
+from tellapart.graphs.sorting import sort_arcs
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError, require_count
 from tellapart.runtime.limits import require_memory

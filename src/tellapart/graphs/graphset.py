@@ -111,6 +111,12 @@ class GraphSet:
         """Whether some arc lacks a reverse arc with an equal label."""
         return self.arcs.directed
 
+    @property
+    def has_edge_items(self) -> bool:
+        """Whether the targets or some split follow the rows of `edges`."""
+        on_edges = self.targets is not None and self.targets.level == "edge"
+        return on_edges or "edge" in [split.level for split in self.splits]
+
     @cached_property
     def sizes(self) -> Indices:
         """The number of nodes in each graph."""
@@ -218,7 +224,7 @@ class GraphSet:
         if self.targets is None and not self.splits:
             return taken
         items = {"graph": graphs, "node": nodes}
-        if any(a is not None and a.level == "edge" for a in (self.targets, *self.splits)):
+        if self.has_edge_items:
             items["edge"] = _inverse(self.edge_arcs, len(old))[kept[taken.edge_arcs]]
         targets = self.targets if self.targets and self.targets.level in items else None
         return replace(

@@ -2,46 +2,82 @@
 
 Each row goes to the bucket of its tail, as the key ``head << 32 | row << 1 | flipped``. A row of an
 undirected graph is flipped if need be so that its tail is the lower node, and is sorted only once.
+The key of a dropped row is negative.
 """
 
 import numpy as np
 
 from tellapart.graphs.arc_kernels import LOOPS, PARALLEL
-from tellapart.runtime.arrays import Bools, Indices, Integers
-from tellapart.runtime.jit import kernel
+from tellapart.runtime.arrays import Indices, Integers
+from tellapart.runtime.jit import helper, kernel
 from tellapart.runtime.prefetch_kernels import UNCACHED, prefetch
 
+NOTHING, REPEATS, REVERSES = range(3)
+"""What to drop among rows with equal ends and codes: all but the first, or each flipped row that
+can be paired with one that is not."""
+
+DROPPED, MIXED, OUTSIDE = 8, 16, 32
+"""Flags beside LOOPS and PARALLEL: a row was dropped; rows with equal ends differ in their codes;
+an end is no node."""
+
 SHORT_BUCKET = 48
-MERGED = 8
-_DROPPED = -1
-_AHEAD = 16
+_SIGN = np.int64(-(2**63))
+_AHEAD = 24
+
+
+@helper
+def _tail(ends: Integers, row: int, undirected: bool) -> int:
+    return min(ends[0, row], ends[1, row]) if undirected else ends[0, row]  # type: ignore[no-any-return]
 
 
 @kernel
 def fill_buckets(
-    tails: Indices,
-    heads: Indices,
-    undirected: bool,
-    start: int,
-    stop: int,
-    cursors: Indices,
-    keys: Integers,
-) -> None:
-    """Advance the cursor of each row's bucket, and store the row there unless ``keys`` is empty."""
-    for row in range(np.uint32(start), np.uint32(stop)):
-        if len(cursors) > UNCACHED and row + 2 * _AHEAD < stop:
-            far, near = row + 2 * _AHEAD, row + _AHEAD
-            prefetch(cursors, min(tails[far], heads[far]) if undirected else tails[far])
+    ends: Integers, first_row: int, undirected: bool, cursors: Indices, keys: Integers
+) -> int:
+    """Advance the cursor of each row's bucket, and store the row there unless ``keys`` is empty.
+
+    ``ends`` has shape (2, rows), and ``cursors`` an entry a node. Returns OUTSIDE or 0.
+    """
+    count = ends.shape[1]
+    for row in range(count):
+        if len(cursors) > UNCACHED and row + 2 * _AHEAD < count:
+            prefetch(cursors, _tail(ends, row + 2 * _AHEAD, undirected))
             if len(keys):
-                prefetch(
-                    keys, cursors[min(tails[near], heads[near]) if undirected else tails[near]]
-                )
-        flipped = undirected & (heads[row] < tails[row])
-        tail = np.uint32(heads[row] if flipped else tails[row])
-        head = np.int64(tails[row] if flipped else heads[row])
+                prefetch(keys, cursors[_tail(ends, row + _AHEAD, undirected)])
+        if max(np.uint64(ends[0, row]), np.uint64(ends[1, row])) >= np.uint64(len(cursors)):
+            return OUTSIDE
+        tail = _tail(ends, row, undirected)
         if len(keys):
-            keys[np.uint32(cursors[tail])] = head << 32 | np.int64(row) << 1 | flipped
-        cursors[tail] += 1
+            head, flipped = ends[0, row] + ends[1, row] - tail, tail != ends[0, row]
+            keys[np.uint32(cursors[np.uint32(tail)])] = head << 32 | first_row + row << 1 | flipped
+        cursors[np.uint32(tail)] += 1
+    return 0
+
+
+@helper
+def _row(key: int) -> np.uint32:
+    return np.uint32(np.uint32(key) >> np.uint32(1))
+
+
+@helper
+def _drop_in_run(keys: Integers, first: int, stop: int, drop: int, codes: Indices) -> int:
+    """Drop rows among sorted keys with equal ends, and return the flags that they raise."""
+    flags, kept, unpaired, end = 0, 0, 0, first
+    for slot in range(first, stop):
+        leads = slot == end
+        if leads:  # Look ahead through the rows of this code.
+            unpaired, flags = 0, flags | MIXED * (slot > first)
+            while end < stop and (
+                not len(codes) or codes[_row(keys[end])] == codes[_row(keys[slot])]
+            ):
+                unpaired += ~keys[end] & 1
+                end += 1
+        if (drop == REPEATS and not leads) or (drop == REVERSES and keys[slot] & 1 and unpaired):
+            keys[slot] |= _SIGN
+            flags, unpaired = flags | DROPPED, unpaired - 1
+        else:
+            kept += 1
+    return flags | PARALLEL * (kept > 1)
 
 
 @kernel
@@ -49,16 +85,15 @@ def sort_buckets(
     offsets: Indices,
     keys: Integers,
     undirected: bool,
-    merge: bool,
+    drop: int,
     codes: Indices,
     start: int,
     stop: int,
     degrees: Indices,
 ) -> int:
-    """Sort short buckets, drop repeats and count arcs. Return LOOPS, PARALLEL and MERGED flags.
+    """Sort short buckets, drop rows and count arcs, in a range of nodes. Return the flags.
 
-    Long buckets must be sorted already. Rows with equal ends repeat each other if their ``codes``
-    are equal, or if there are none.
+    Long buckets must be sorted already. ``codes`` has an entry for each row, or none.
     """
     flags = 0
     one = np.uint64(1)
@@ -70,23 +105,22 @@ def sort_buckets(
                 keys[place] = keys[place - one]
                 place -= one
             keys[place] = key
-        previous, kept = -1, 0
-        for slot in range(first, last):
-            key = keys[slot]
-            if key >> 32 == previous >> 32:
-                if merge and (
-                    len(codes) == 0 or codes[np.uint32(key) >> 1] == codes[np.uint32(previous) >> 1]
-                ):
-                    keys[slot] = _DROPPED
-                    flags |= MERGED
-                    continue
-                flags |= PARALLEL
-            previous = key
-            kept += 1
-            if key >> 32 == node:
-                flags |= LOOPS
-            elif undirected:
-                degrees[np.uint32(key >> 32)] += 1
+        kept, run_end = 0, np.int64(first)
+        for slot in range(np.int64(first), np.int64(last)):
+            if undirected and len(degrees) > UNCACHED and slot + 2 * _AHEAD < len(keys):
+                prefetch(degrees, keys[slot + 2 * _AHEAD] >> 32)
+            head = keys[np.uint32(slot)] >> 32
+            if slot == run_end:
+                while run_end < np.int64(last) and keys[np.uint32(run_end)] >> 32 == head:
+                    run_end += 1
+                if run_end > slot + 1:
+                    flags |= _drop_in_run(keys, slot, run_end, drop, codes)
+            if keys[np.uint32(slot)] >= 0:
+                kept += 1
+                if head == node:
+                    flags |= LOOPS
+                elif undirected:
+                    degrees[np.uint32(head)] += 1
         degrees[node] += kept
     return flags
 
@@ -108,14 +142,15 @@ def write_arcs(
         for slot in range(np.uint32(offsets[node]), np.uint32(offsets[node + np.uint32(1)])):
             if len(cursors) > UNCACHED and slot + 2 * _AHEAD < len(keys):
                 far, near = max(keys[slot + 2 * _AHEAD], 0), max(keys[slot + _AHEAD], 0)
-                prefetch(arc_of_row, np.uint32(far) >> np.uint32(1))
+                prefetch(arc_of_row, _row(far))
                 if undirected:
                     prefetch(cursors, far >> 32)
                     prefetch(indices, cursors[near >> 32])
             key = keys[slot]
-            if key == _DROPPED:
+            head, row = np.uint32(key >> 32), _row(key)
+            if key < 0:
+                arc_of_row[row] = -1
                 continue
-            head, row = np.uint32(key >> 32), np.uint32(key) >> np.uint32(1)
             arc = back = np.uint32(cursors[node])
             cursors[node] += 1
             indices[arc] = head
@@ -129,36 +164,32 @@ def write_arcs(
 
 
 @kernel
-def drop_reverses(
+def sort_few(
+    ends: Integers,
+    undirected: bool,
+    drop: int,
+    codes: Indices,
+    keys: Integers,
     indptr: Indices,
     indices: Indices,
-    codes: Indices,
+    arc_of_row: Indices,
     row_of_arc: Indices,
-    cursors: Indices,
-    start: int,
-    stop: int,
-    kept: Bools,
-) -> None:
-    """Pair arcs off with reverse arcs of equal code, and clear ``kept`` for each later row.
+    work: Indices,
+) -> int:
+    """Take all the steps above in one call, since on a molecule calls cost more than the work.
 
-    Nodes are taken in order, so the arcs back to them come in order too. ``cursors`` starts as a
-    copy of ``indptr``; ``codes`` may be empty.
+    ``indptr`` and ``work``, which has twice its length, are all zero. Returns the flags.
     """
-    for node in range(start, stop):
-        for arc in range(indptr[node], indptr[node + 1]):
-            if len(cursors) > UNCACHED and arc + 2 * _AHEAD < len(indices):
-                prefetch(cursors, indices[arc + 2 * _AHEAD])
-                prefetch(indptr, indices[arc + 2 * _AHEAD] + 1)
-                prefetch(indices, cursors[max(indices[arc + _AHEAD], node)])
-            head = indices[arc]
-            if head <= node:
-                continue
-            wanted = np.int64(node) << 32 | (codes[arc] if len(codes) else 0)
-            for back in range(cursors[head], indptr[head + 1]):
-                found = np.int64(indices[back]) << 32 | (codes[back] if len(codes) else 0)
-                if found > wanted:
-                    break
-                cursors[head] += 1
-                if found == wanted:
-                    kept[max(row_of_arc[arc], row_of_arc[back])] = False
-                    break
+    size, first = len(indptr) - 1, np.int64(0)  # A literal would compile each step once more.
+    offsets, cursors = work[: size + 2], work[size + 2 :]
+    if fill_buckets(ends, first, undirected, offsets[2:], keys[:0]):
+        return OUTSIDE
+    for node in range(size):
+        offsets[node + 2] += offsets[node + 1]
+    fill_buckets(ends, first, undirected, offsets[1:-1], keys)
+    flags: int = sort_buckets(offsets, keys, undirected, drop, codes, first, size, indptr[1:])
+    for node in range(size):
+        cursors[node] = indptr[node]
+        indptr[node + 1] += indptr[node]
+    write_arcs(offsets, keys, undirected, first, size, cursors, indices, arc_of_row, row_of_arc)
+    return flags

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs.annotations import Source, Split, Targets
-from tellapart.graphs.arcs import Arcs, gather
-from tellapart.graphs.building import concatenate, input_rows, sort_arcs, take_edge_items
+from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.building import concatenate, input_rows, take_edge_items
+from tellapart.graphs.counting import gather
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.sorting import unpaired_rows
+from tellapart.graphs.sorting import sort_arcs
+from tellapart.graphs.sorting_kernels import REVERSES
 
 
 def combine(sets: Sequence[GraphSet]) -> GraphSet:
@@ -67,17 +69,18 @@ def symmetrize(graphs: GraphSet) -> GraphSet:
     """Add the reverse of each arc that lacks one. Opposite arcs with equal labels are one edge."""
     if not graphs.directed:
         return graphs
-    old, rows = graphs.arcs, unpaired_rows(graphs.arcs, graphs.edge_arcs)
-    kept = gather(graphs.edge_arcs, rows)
-    arcs, input_arcs = sort_arcs(
+    old, rows = graphs.arcs, graphs.edge_arcs
+    arcs, places = sort_arcs(
         graphs.num_nodes,
-        gather(old.tails(), kept),
-        gather(old.indices, kept),
-        None if old.labels is None else old.labels.take(kept),
-        None if old.weights is None else old.weights[kept],
+        gather(old.tails(), rows),
+        gather(old.indices, rows),
+        None if old.labels is None else old.labels.take(rows),
+        None if old.weights is None else old.weights[rows],
         undirected=True,
+        drop=REVERSES,
     )
-    return take_edge_items(replace(graphs, arcs=arcs, input_arcs=input_arcs), rows)
+    kept = np.flatnonzero(places >= 0)
+    return take_edge_items(replace(graphs, arcs=arcs, input_arcs=places[kept]), kept)
 
 
 def _shared_targets(sets: Sequence[GraphSet]) -> Targets | None:

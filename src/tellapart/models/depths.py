@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tellapart.graphs.graphset import GraphSet
-from tellapart.models.message_tests import PlainWL
 from tellapart.models.model import Model, make_request, own_nodes, preprocess
+from tellapart.models.plain_wl import PlainWL
 from tellapart.refinement.fingerprints import hash_rounds, node_fingerprints, seeds_and_keys
 from tellapart.refinement.relations import Direction, relations_of
 from tellapart.runtime.arrays import Words

@@ -9,8 +9,6 @@ from tellapart.runtime.jit import allocating_kernel, helper, kernel
 
 POOLED = -1
 
-_OUT, _IN, _LOOP, _ROLES = 0, 1, 2, 3
-
 
 @kernel
 def spell(hashes: Words, width: int, out: bytearray, place: int, stride: int) -> None:
@@ -31,30 +29,26 @@ def _relate(
     reverse: Indices,
     indptr: Indices,
     indices: Indices,
-    offsets: Indices,
-    tokens: Indices,
+    bundles: Indices,
 ) -> int:
     """Fill in the arrays of `Relations`, with a code for each entry, and return their number."""
     size = len(reverse)
     directed = len(starts) > size + 1
-    entries = count = 0
+    entries = 0
     for node in range(size):
         first, stop = (starts[size + node], starts[size + node + 1]) if directed else (0, 0)
         for arc in range(first, stop):
             reverse[ends[arc]] = arc
         for arc in range(starts[node], starts[node + 1]):
-            other = ends[arc]
+            indices[entries] = other = ends[arc]
             back, reverse[other] = reverse[other] if directed else arc, 0
-            tokens[count] = arc * step + (_LOOP if other == node else _OUT)
-            tokens[count + 1] = back * step + _IN
-            count += 2 if other != node and (back > 0 or not directed) else 1
-            indices[entries], offsets[entries + 1] = other, count
+            bundles[entries, 2 if other == node else 0] = arc * step
+            if other != node and (back > 0 or not directed):
+                bundles[entries, 1] = back * step
             entries += 1
         for arc in range(first, stop):
             if reverse[ends[arc]]:
-                reverse[ends[arc]], tokens[count] = 0, arc * step + _IN
-                count += 1
-                indices[entries], offsets[entries + 1] = ends[arc], count
+                reverse[ends[arc]], indices[entries], bundles[entries, 1] = 0, ends[arc], arc * step
                 entries += 1
         indptr[node + 1] = entries
     return entries
@@ -81,20 +75,19 @@ def hash_graph(
     nodes = np.frombuffer(node_digests, np.uint64).reshape(-1, 2)
     edges = np.frombuffer(arc_digests, np.uint64).reshape(-1, 2)
     size, arcs = len(nodes), len(numbers) - rows
-    space = np.zeros(rows + 2 * size + 6 * arcs + 3, np.int32)
+    space = np.zeros(rows + 2 * size + 2 * arcs + 3, np.int32)
     starts, space = space[: rows + 1], space[rows + 1 :]
     reverse, indptr, space = space[:size], space[size : 2 * size + 1], space[2 * size + 1 :]
-    indices, codes, space = space[:arcs], space[arcs : 2 * arcs], space[2 * arcs :]
-    offsets, tokens = space[: arcs + 1], space[arcs + 1 :]
+    indices, codes, bundles = space[:arcs], space[arcs:], np.full((arcs, 3), -1, np.int32)
     for row in range(rows):
         starts[row + 1] = starts[row] + numbers[row]
-    step = _ROLES if len(edges) > 1 else 0
-    entries = _relate(starts, numbers[rows:], step, reverse, indptr, indices, offsets, tokens)
-    for entry in range(entries):
+    step = int(len(edges) > 1)
+    entries = _relate(starts, numbers[rows:], step, reverse, indptr, indices, bundles)
+    for entry in range(len(codes)):  # Each entry is a code, and each arc a bundle, of its own.
         codes[entry] = entry
     hashes = np.zeros((2 * size + entries + 1, 2), np.uint64)
     old, new, keys = hashes[:size], hashes[size : 2 * size], hashes[2 * size :]
-    seed_hashes(nodes, edges, offsets, tokens, old, keys[:entries])
+    seed_hashes(nodes, edges, bundles, codes, codes, old, keys[:entries])
     zero = np.int64(0)
     for level in range(depth + 1):
         if level:

@@ -9,7 +9,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.models.model import Model, make_request, own_nodes, preprocess
 from tellapart.models.parts import Colors
-from tellapart.refinement.chances import certainty
+from tellapart.refinement.error_bounds import certainty
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Array, Indices

@@ -9,7 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tellapart.graphs.arcs import count_keys
+from tellapart.graphs.arcs import NO_CODES
+from tellapart.graphs.counting import count_keys
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import engine_kernels as kernels
 from tellapart.refinement import multiset_kernels
@@ -203,10 +204,16 @@ class _Engine:
         return self.relations.transposed().lists
 
     def _dense_round(self, rows: Indices, workers: Workers) -> None:
-        state, lists = self.state, self.relations.lists
-        cost = self.dense_work / self.size
-
+        state, lists, cost = self.state, self.relations.lists, self.dense_work / self.size
+        colors, names, keys = state.colors, state.names, self.keys
         classes, kinds = int(state.counters[CLASSES]), max(self.relations.count, 1)
+        if classes == 1 < kinds:
+            # All neighbors look alike, so the codes stand in for them, and no read is scattered.
+            lists, colors = (
+                lists._replace(members=lists.tags, tags=NO_CODES),
+                np.arange(kinds, dtype=np.int32),
+            )
+            names, keys, classes, kinds = keys, names[:1], kinds, 1
         shift = classes.bit_length()
         bits = shift + (kinds - 1).bit_length()
         exact = min(multiset_kernels.MOST_PACKED, 64 // bits) if self.may_pack else 0
@@ -215,9 +222,9 @@ class _Engine:
             chunk = rows[start:stop]
             if exact:
                 rest = state.leaders[start:stop]  # Free until the rows are grouped.
-                packing = state.colors, shift, bits, state.sums, rest
+                packing = colors, shift, bits, state.sums, rest
                 chunk = rest[: multiset_kernels.pack_short(chunk, lists, *packing)]
-            multiset_kernels.sum_names(chunk, lists, self.keys, state.names, state.sums, False)
+            multiset_kernels.sum_names(chunk, lists, keys, names, state.sums, False)
 
         if self.may_pack and classes == kinds == 1:  # A multiset of one element is its size.
             np.subtract(lists.stops, lists.starts, out=state.sums, casting="unsafe")
@@ -227,7 +234,7 @@ class _Engine:
         count = group_exactly(
             rows,
             lists,
-            state.colors,
+            colors,
             state.colors,
             state.sums,
             (state.groups, state.leaders),

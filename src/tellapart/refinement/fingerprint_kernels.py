@@ -21,8 +21,9 @@ _NODE_SALT, _ARC_SALT = 1, 2
 def seed_hashes(
     node_digests: Words,
     edge_digests: Words,
-    token_offsets: Indices,
-    tokens: Indices,
+    bundles: Indices,
+    offsets: Indices,
+    labels: Indices,
     seeds: Words,
     keys: Words,
 ) -> None:
@@ -31,17 +32,18 @@ def seed_hashes(
         seeds[code, 0], seeds[code, 1] = mix_pair(
             node_digests[code, 0], node_digests[code, 1], np.uint64(_NODE_SALT)
         )
-    bundled = len(tokens) > 0
+    bundled = len(bundles) > 0
     for code in range(len(keys)):
         low, high = np.uint64(0), np.uint64(0)
-        # Without tokens, a code is an edge: one arc out and one arc in, with that label.
-        start = token_offsets[code] if bundled else 3 * code
-        for k in range(start, token_offsets[code + 1] if bundled else start + 2):
-            token = tokens[k] if bundled else k
-            label, salt = token // 3, np.uint64(_ARC_SALT + token % 3)
-            term = mix_pair(edge_digests[label, 0], edge_digests[label, 1], salt)
-            low += term[0]
-            high += term[1]
+        for way in range(3 if bundled else 2):  # A plain edge is one arc out and one arc in.
+            start, stop, bundle = code, code + 1, bundles[code, way] if bundled else 0
+            if bundled:
+                start, stop = offsets[max(bundle, 0)], offsets[bundle + 1]
+            for k in range(start, stop):
+                label, salt = labels[k] if bundled else k, np.uint64(_ARC_SALT + way)
+                term = mix_pair(edge_digests[label, 0], edge_digests[label, 1], salt)
+                low += term[0]
+                high += term[1]
         keys[code, 0], keys[code, 1] = mix(low) | np.uint64(1), mix(high) | np.uint64(1)
 
 

@@ -131,8 +131,7 @@ def seeds_and_keys(graphs: GraphSet, relations: Relations) -> tuple[Words, Words
     edges = (_UNLABELLED if relations.labels is None else relations.labels).digests()
     seeds = np.empty((len(nodes), 2), np.uint64)
     keys = np.zeros((max(relations.count, 1), 2), np.uint64)
-    meaning = relations.token_offsets, relations.tokens
-    kernels.seed_hashes(nodes, edges, *meaning, seeds, keys[: relations.count])
+    kernels.seed_hashes(nodes, edges, *relations.meaning, seeds, keys[: relations.count])
     return seeds, keys
 
 

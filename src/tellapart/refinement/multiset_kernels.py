@@ -71,25 +71,29 @@ def group_by_hash(
 ) -> int:
     """Group rows with equal own color and sum; number new groups from ``count``, and return it.
 
-    ``table`` holds leader + 1, or 0 where free; its size is a power of two above the row count.
+    ``table`` is 0 where free; its size is a power of two above the row count. An entry holds its
+    leader + 1, and in the bits above that more of the hash, which spares most looks at the leader.
     """
-    mask = np.uint64(len(table) - 1)
+    mask, low = np.uint64(len(table) - 1), np.uint32(255)
+    while low < len(own):
+        low = np.uint32(2 * low + 1)
     for index in range(len(rows)):
         if len(table) > UNCACHED and index + 2 * _AHEAD < len(rows):
             row = np.uint32(rows[index + 2 * _AHEAD])
             prefetch(table, mix(sums[row] + np.uint64(own[row]) * GOLDEN) & mask)
         row = np.uint32(rows[index])
         total, color = sums[row], own[row]
-        slot = mix(total + np.uint64(color) * GOLDEN) & mask
+        word = mix(total + np.uint64(color) * GOLDEN)
+        slot, high = word & mask, np.uint32(np.uint32(word >> np.uint64(32)) & ~low)
         while True:
             if table[slot] == 0:
-                table[slot] = row + 1
+                table[slot] = high + row + 1
                 groups[row] = count
                 leaders[count] = row
                 count += 1
                 break
-            leader = np.uint32(table[slot] - 1)
-            if sums[leader] == total and own[leader] == color:
+            leader = np.uint32((np.uint32(table[slot]) ^ high) - 1)
+            if leader < low and sums[leader] == total and own[leader] == color:
                 groups[row] = groups[leader]
                 break
             slot = (slot + np.uint64(1)) & mask
@@ -158,6 +162,11 @@ def verify(
         if len(groups) > UNCACHED and index + 2 * _AHEAD < len(rows):
             prefetch(starts, leaders[groups[rows[index + 2 * _AHEAD]]])
             prefetch(lists.members, starts[leaders[groups[rows[index + _AHEAD]]]])
+            soon = rows[index + _AHEAD // 4]
+            if len(colors) > 8 * UNCACHED and soon != leaders[groups[soon]]:
+                for each in (soon, leaders[groups[soon]]):
+                    for k in range(np.uint32(starts[each]), np.uint32(stops[each])):
+                        prefetch(colors, lists.members[k])
         row = np.uint32(rows[index])
         leader = np.uint32(leaders[np.uint32(groups[row])])
         if row == leader:

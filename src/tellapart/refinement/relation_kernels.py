@@ -1,10 +1,14 @@
 """The loop that joins each node's arcs out with its arcs in."""
 
+import numpy as np
+
 from tellapart.refinement.multiset_kernels import Lists
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.jit import kernel
 
-ABSENT, ITSELF = -1, -2
+OUT, IN, BOTH, LOOP, ROLES = range(5)
+"""A neighbor's role: the arcs go to it, come from it, go both ways, or it is the node itself."""
+
 _PAST_ALL = 2**31 - 1
 
 
@@ -16,27 +20,39 @@ def join_directions(
     stop: int,
     degrees: Indices,
     others: Indices,
-    pairs: Indices,
-) -> int:
-    """List each node's neighbors once, with the tags of an arc to it and of an arc from it.
+    codes: Indices,
+    unequal: Indices,
+) -> tuple[int, int]:
+    """List each node's neighbors once, with the code ``ROLES * tag + role``.
 
-    A tag is ABSENT where there is no such arc, and the second is ITSELF for loops. Returns the
-    number of entries.
+    Parallel arcs have one tag. Where the two ways have different tags, a row of ``unequal`` gets
+    the entry and both tags. Returns the number of entries, and of those rows.
     """
-    count = 0
+    count, unequals, last = 0, 0, len(out.members) - 1
+    to, fro = 0, 0
     for node in range(start, stop):
-        i, j, before = out.starts[node], back.starts[node], count
-        while i < out.stops[node] or j < back.stops[node]:
-            head = out.members[i] if i < out.stops[node] else _PAST_ALL
-            tail = back.members[j] if j < back.stops[node] else _PAST_ALL
-            others[count] = other = min(head, tail)
-            pairs[count, 0] = pairs[count, 1] = ABSENT
-            while i < out.stops[node] and out.members[i] == other:
-                pairs[count, 0] = out.tags[i] if len(out.tags) else 0
-                i += 1
-            while j < back.stops[node] and back.members[j] == other:
-                pairs[count, 1] = ITSELF if other == node else back.tags[j] if len(back.tags) else 0
-                j += 1
+        i, j, before, previous = np.int64(out.starts[node]), np.int64(back.starts[node]), count, -1
+        i_stop, j_stop = out.stops[node], back.stops[node]
+        while (i < i_stop) | (j < j_stop):  # No branch below depends on which list comes next.
+            at_i, at_j = np.uint32(min(i, last)), np.uint32(min(j, last))
+            head = max(out.members[at_i], _PAST_ALL * (i >= i_stop))
+            tail = max(back.members[at_j], _PAST_ALL * (j >= j_stop))
+            other, is_out, is_in = min(head, tail), head <= tail, tail <= head
+            i, j = i + is_out, j + is_in
+            if other == previous:
+                continue
+            if len(out.tags):
+                to, fro = out.tags[at_i], back.tags[at_j]
+                if is_out & is_in & (to != fro):
+                    unequal[unequals, 0], unequal[unequals, 1], unequal[unequals, 2] = (
+                        count,
+                        to,
+                        fro,
+                    )
+                    unequals += 1
+            role = is_in + (is_out & is_in) + (other == node)
+            others[np.uint32(count)] = previous = other
+            codes[np.uint32(count)] = ROLES * (fro + (to - fro) * is_out) + role
             count += 1
         degrees[node] = count - before
-    return count
+    return count, unequals

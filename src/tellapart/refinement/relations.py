@@ -1,17 +1,18 @@
 """`Relations`: what each node sees of its neighbors, as one coded entry a neighbor."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tellapart.graphs.arcs import NO_CODES, count_keys, gather, sort_order
+from tellapart.graphs.arcs import NO_CODES
+from tellapart.graphs.counting import sort_by
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels, number_rows
 from tellapart.refinement.multiset_kernels import Lists
 from tellapart.refinement.multisets import multiset_classes
-from tellapart.refinement.relation_kernels import ITSELF, join_directions
+from tellapart.refinement.relation_kernels import ROLES, join_directions
 from tellapart.runtime.arrays import Indices, frozen, offsets_of, owners_of, positions_of
 from tellapart.runtime.errors import require_choice
 from tellapart.runtime.limits import require_indexable, require_memory
@@ -19,7 +20,30 @@ from tellapart.runtime.threads import map_chunks, weighted_chunks
 
 Direction: TypeAlias = Literal["both", "incoming"]
 
-OUT, IN, LOOP, ROLES = 0, 1, 2, 3
+_NO_BUNDLE = -1
+_WAYS = np.array([[1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]], np.int32)
+"""For each role of a neighbor, whether there are arcs to it, arcs from it, and loops."""
+_FEW_CODES = 64
+"""Up to here, codes that never occur cost less than finding them."""
+
+
+class Meaning(NamedTuple):
+    """What relation codes stand for. A *bundle* is the multiset of labels of some parallel arcs.
+
+    Attributes
+    ----------
+    bundles
+        For each code, the bundle of the arcs out, of the arcs in and of the loops, or -1 for none.
+    offsets, labels
+        Bundle ``b`` holds the label codes ``labels[offsets[b]:offsets[b + 1]]``.
+    """
+
+    bundles: Indices
+    offsets: Indices
+    labels: Indices
+
+
+_ONE_EDGE = Meaning(np.empty((0, 3), np.int32), *np.empty((2, 0), np.int32))
 
 
 @dataclass(eq=False)
@@ -32,9 +56,9 @@ class Relations:
         How ``u`` is related to each node that it sees, in ``range(count)``. Empty if all are 0.
     symmetric
         Whether each entry has a reverse entry with the same code.
-    labels, token_offsets, tokens
-        What the codes mean. Code ``c`` is the multiset of its segment of ``tokens``, each of them
-        ``ROLES * label code + role``. Without tokens, it is one edge with label code ``c``.
+    labels, meaning
+        The arcs' labels, and the arcs that each code stands for. If ``meaning`` is empty, code
+        ``c`` is one edge with label code ``c``.
     """
 
     indptr: Indices
@@ -43,8 +67,7 @@ class Relations:
     count: int
     symmetric: bool
     labels: Labels | None = None
-    token_offsets: Indices = field(default_factory=lambda: NO_CODES)
-    tokens: Indices = field(default_factory=lambda: NO_CODES)
+    meaning: Meaning = _ONE_EDGE
 
     @cached_property
     def longest(self) -> int:
@@ -56,22 +79,25 @@ class Relations:
         """The form that kernels take."""
         return Lists(self.indptr[:-1], self.indptr[1:], self.indices, self.codes)
 
+    def arcs_of(self, code: int) -> list[list[int]]:
+        """Return the label codes of the arcs out, of the arcs in and of the loops of a code."""
+        bundles, offsets, labels = self.meaning
+        if not len(bundles):
+            return [[code], [code], []]
+        return [
+            labels[offsets[b] : offsets[b + 1]].tolist() if b >= 0 else [] for b in bundles[code]
+        ]
+
     def transposed(self) -> "Relations":
         """Return the relations in which each node lists those that see it, with their codes."""
         if self.symmetric:
             return self
-        size = len(self.indptr) - 1
-        order = sort_order((self.indices, size))
-        return Relations(
-            frozen(offsets_of(count_keys(self.indices, size))),
-            frozen(gather(owners_of(self.indptr), order)),
-            frozen(gather(self.codes, order)) if len(self.codes) else NO_CODES,
-            self.count,
-            False,
-            self.labels,
-            self.token_offsets,
-            self.tokens,
+        tags = [self.codes] if len(self.codes) else []
+        indptr, (indices, *tags) = sort_by(
+            self.indices, len(self.indptr) - 1, owners_of(self.indptr), *tags
         )
+        structure = frozen(indptr), frozen(indices), frozen(tags[0]) if tags else NO_CODES
+        return Relations(*structure, self.count, False, self.labels, self.meaning)
 
 
 def relations_of(graphs: GraphSet, direction: Direction = "both") -> Relations:
@@ -98,62 +124,71 @@ def _incoming(graphs: GraphSet) -> Relations:
 
 
 def _joined(graphs: GraphSet) -> Relations:
-    arcs, plain = graphs.arcs, _arcs(graphs)
+    arcs, out = graphs.arcs, _arcs(graphs)
     most = len(arcs) * (1 + arcs.directed)
     what = "arc ends (directed, or with loops or parallel edges)"
-    require_indexable(max(most, ROLES * plain.count), what)
     require_memory(14 * most, f"{most:,} {what}", "split the input")
-    bundles, bundle_offsets, bundle_labels = _bundles(plain, arcs.has_parallel)
-    out = replace(plain, codes=bundles)
-    back, degrees = out.transposed(), np.empty(graphs.num_nodes, np.int32)
-    room = out.indptr.astype(np.int64) + (back.indptr if arcs.directed else 0)
-
-    indices, codes = np.empty(room[-1], np.int32), np.empty(room[-1], np.int32)
-
-    def join(start: int, stop: int) -> tuple[slice, Indices]:
-        at, pairs = room[start], np.empty((room[stop] - room[start], 2), np.int32)
-        count = join_directions(out.lists, back.lists, start, stop, degrees, indices[at:], pairs)
-        codes[at : at + count], firsts = number_rows(pairs[:count])
-        return slice(at, at + count), pairs[firsts]
-
-    # Each chunk numbers its own pairs of bundles, so that the pairs are never all held at once.
-    chunks = map_chunks(join, weighted_chunks(room, 8), "Listing neighbors")
-    pairs = np.concatenate([distinct for _, distinct in chunks])
-    (joint, firsts), end = number_rows(pairs), 0
-    for span, distinct in chunks:  # Close the gaps, and change to the joint numbers.
-        target = slice(end, end := end + span.stop - span.start)
-        indices[target], codes[target] = indices[span], joint.take(codes[span])
-        joint = joint[len(distinct) :]
-    meaning = _tokens(pairs[firsts], bundle_offsets, bundle_labels)
-    structure = frozen(offsets_of(degrees)), frozen(indices[:end]), frozen(codes[:end])
-    return Relations(*structure, len(firsts), not arcs.directed, arcs.labels, *meaning)
+    offsets = np.arange(out.count + 1, dtype=np.int32)
+    labels = offsets[:-1]
+    if arcs.has_parallel:
+        out, offsets, labels = _bundled(out)
+    require_indexable(most + ROLES * out.count, what)
+    back = out.transposed()
+    indptr, indices, codes, unequal = _join(out, back)
+    bundles = (np.arange(1, out.count + 1, dtype=np.int32)[:, None, None] * _WAYS - 1).reshape(
+        -1, 3
+    )
+    if len(unequal):
+        extra, firsts = number_rows(unequal[:, 1:])
+        codes[unequal[:, 0]] = len(bundles) + extra
+        pairs = np.pad(unequal[firsts, 1:], ((0, 0), (0, 1)), constant_values=_NO_BUNDLE)
+        bundles = np.concatenate([bundles, pairs])
+    if len(bundles) > _FEW_CODES:
+        dense, firsts = number_rows(codes[:, None])
+        codes, bundles = dense, bundles[codes[firsts]]
+    structure = frozen(indptr), frozen(indices), frozen(codes)
+    meaning = Meaning(bundles, offsets, labels)
+    return Relations(*structure, len(bundles), out.symmetric, arcs.labels, meaning)
 
 
-def _bundles(arcs: Relations, has_parallel: bool) -> tuple[Indices, Indices, Indices]:
-    """Code each arc by the labels of all arcs with its ends, and list each code's labels."""
-    singles = np.arange(arcs.count + 1, dtype=np.int32)
-    if not has_parallel:
-        return arcs.codes, singles, singles[:-1]
+def _bundled(arcs: Relations) -> tuple[Relations, Indices, Indices]:
+    """Code each arc by its bundle. Also return the bundles, as `Meaning` holds them."""
     repeats = np.zeros(len(arcs.indices) + 1, np.bool_)
     np.equal(arcs.indices[1:], arcs.indices[:-1], out=repeats[1:-1])
     repeats[arcs.indptr] = False
     members = np.flatnonzero(repeats[:-1] | repeats[1:])
     offsets = np.flatnonzero(np.append(~repeats[members], True))
     codes = arcs.codes.copy() if len(arcs.codes) else np.zeros(len(arcs.indices), np.int32)
-    labels = codes[members]
+    labels, singles = codes[members], np.arange(arcs.count, dtype=np.int32)
     classes, leaders = multiset_classes(offsets, labels)
     codes[members] = (arcs.count + classes).repeat(np.diff(offsets))
     return (
-        frozen(codes),
-        np.append(singles[:-1], arcs.count + offsets_of(np.diff(offsets)[leaders])),
-        np.append(singles[:-1], labels[positions_of(offsets, leaders)]),
+        replace(arcs, codes=frozen(codes), count=arcs.count + len(leaders)),
+        np.append(singles, arcs.count + offsets_of(np.diff(offsets)[leaders])),
+        np.append(singles, labels[positions_of(offsets, leaders)]),
     )
 
 
-def _tokens(pairs: Indices, offsets: Indices, labels: Indices) -> tuple[Indices, Indices]:
-    """Spell out pairs of bundles, as `Relations.token_offsets` and `Relations.tokens`."""
-    present = pairs >= 0
-    sizes = np.diff(offsets)[pairs.clip(0)] * present
-    roles = np.where(pairs[:, 1:] == ITSELF, LOOP, [OUT, IN]).repeat(sizes.ravel())
-    tokens = ROLES * labels[positions_of(offsets, pairs[present])] + roles
-    return frozen(offsets_of(sizes.sum(axis=1))), frozen(tokens.astype(np.int32))
+def _join(out: Relations, back: Relations) -> tuple[Indices, Indices, Indices, Indices]:
+    """Run `join_directions` on all cores, and return its CSR and its unequal rows."""
+    room = out.indptr if out.symmetric else out.indptr + back.indptr
+    indptr = np.zeros(len(room), np.int32)
+    indices, codes = np.empty(room.item(-1), np.int32), np.empty(room.item(-1), np.int32)
+
+    def join(start: int, stop: int) -> tuple[int, int, Indices]:
+        at = room.item(start)
+        unequal = np.empty((room.item(stop) - at, 3), np.int32)
+        count, unequals = join_directions(
+            out.lists, back.lists, start, stop, indptr[1:], indices[at:], codes[at:], unequal
+        )
+        return at, count, unequal[:unequals].copy()
+
+    (_, end, unequal), *later = map_chunks(join, weighted_chunks(room, 4), "Listing neighbors")
+    for at, count, rows in later:  # Close the gaps between the chunks.
+        indices[end : end + count] = indices[at : at + count]
+        codes[end : end + count] = codes[at : at + count]
+        rows[:, 0] += end
+        end += count
+    if later:
+        unequal = np.concatenate([unequal, *(rows for _, _, rows in later)])
+    return np.add.accumulate(indptr, out=indptr), indices[:end], codes[:end], unequal

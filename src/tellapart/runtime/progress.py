@@ -1,5 +1,6 @@
 """Progress and notices, on standard error."""
 
+import math
 import sys
 import threading
 import time
@@ -50,7 +51,11 @@ class Progress:
         self._done += amount
         if self._bar is not None:
             self._bar.update(self._bar.task_ids[0], completed=self._done)
-        elif time.monotonic() > self._due and _on_terminal() and _display.acquire(blocking=False):
+        elif time.monotonic() < self._due:
+            return
+        elif not _on_terminal():
+            self._due = math.inf
+        elif _display.acquire(blocking=False):
             from rich import console, markup, progress
 
             bar = progress.Progress(

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement.relations import IN, LOOP, OUT, ROLES, Direction, relations_of
+from tellapart.refinement.relations import Direction, relations_of
 from tellapart.runtime.arrays import Indices
 
 _LONGEST_TEXT = 2000
@@ -78,15 +76,7 @@ class Unfolding:
 
     def _edge(self, code: int) -> str:
         """Write a relation: ``-x-`` for an edge, ``-x->`` and ``<-x-`` for arcs, or ``loop-x-``."""
-        relations = self._relations
-        if not len(relations.tokens):
-            return "" if self._edge_values is None else f"{self._line(code)} "
-        start, stop = relations.token_offsets[code : code + 2]
-        tokens = np.sort(relations.tokens[start:stop]).tolist()
-        out, back, loops = (
-            Counter(token // ROLES for token in tokens if token % ROLES == role)
-            for role in (OUT, IN, LOOP)
-        )
+        out, back, loops = map(Counter, self._relations.arcs_of(code))
         forms = {"{}": out & back, "{}>": out - back, "<{}": back - out, "loop{}": loops}
         marks = [f.format(self._line(x)) for f, arcs in forms.items() for x in arcs.elements()]
         return "" if marks == ["-"] else " ".join(sorted(marks)) + " "

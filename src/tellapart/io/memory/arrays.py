@@ -11,12 +11,12 @@ from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.columns import as_array
 from tellapart.io.combining import combine, with_one_way_noted
-from tellapart.io.ids import keys_of, number_nodes
 from tellapart.io.memory import matrices
 from tellapart.io.memory.attributes import attribute_fields
 from tellapart.io.options import Options
+from tellapart.io.tables.ids import keys_of, number_nodes
+from tellapart.io.tensors import as_array
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError, require_choice, require_count
 
@@ -113,6 +113,8 @@ def _from_columns(columns: list[Any], options: Options) -> GraphSet:
         [size],
         tails,
         heads,
+        undirected=options.directed is False,
+        both_ways=options.directed is False,
         edge_fields=fields,
         features=options.features,
         source=Source("edges", "edge array", notes=tuple(notes)),

@@ -9,12 +9,12 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.columns import Frame
 from tellapart.io.combining import combine, with_one_way_noted
-from tellapart.io.edges import edge_columns, end_columns
-from tellapart.io.ids import number_nodes
 from tellapart.io.memory import matrices
 from tellapart.io.options import Options
+from tellapart.io.tables.columns import Frame
+from tellapart.io.tables.edges import edge_columns, end_columns
+from tellapart.io.tables.ids import number_nodes
 
 
 def convert(frames: Sequence[Any], options: Options) -> GraphSet:
@@ -35,6 +35,8 @@ def _convert(frame: Any, options: Options) -> GraphSet:
         [len(ids)],
         tails,
         heads,
+        undirected=options.directed is False,
+        both_ways=options.directed is False,
         edge_fields=columns.fields,
         features=options.features,
         source=columns.source,
