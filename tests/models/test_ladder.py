@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.refinement import batches, rules, stability, tuples
+from tellapart.models import subgraph_wl
+from tellapart.refinement import batches, representatives, rules, stability, tuples
 from tests import plain
 from tests.models import naive_ladder as naive
 from tests.plain import build, partition
+from tests.refinement.lifts import lifts
 from tests.refinement.naive_wl import isomorphism_classes
 
 SIZES = {
@@ -73,6 +75,43 @@ def test_colors_and_fingerprints_match_joint_rounds(name, data, depth, direction
         assert (
             partition(ta.node_fingerprint(graphs, name, depth=depth, direction=direction)) == nodes
         )
+
+
+@pytest.mark.parametrize("name", ["marked-wl", "deleted-wl", "ego-wl:3"])
+@settings(max_examples=40)
+@given(
+    drawn=plain.graph_lists(max_nodes=9) | lifts(),
+    depth=depths,
+    direction=st.sampled_from(["both", "incoming"]),
+    plain_rounds=st.integers(1, 3),
+    batch=st.sampled_from([1, 30, 10**6]),
+)
+def test_the_engine_finishes_deep_subgraphs(name, drawn, depth, direction, plain_rounds, batch):
+    graphs = build(*drawn)
+    pairs = [np.add((u, v), graphs.node_offsets[g]) for g, u, v in naive.pairs_of(drawn)]
+
+    def run(depth):
+        coloring = ta.refine(graphs, name, depth, direction=direction)
+        colors = coloring.node_colors, coloring.graph_colors, coloring.pair_colors(pairs)
+        return coloring, list(map(partition, colors))
+
+    with (
+        mock.patch.object(subgraph_wl, "PLAIN_ROUNDS", plain_rounds),
+        mock.patch.object(representatives, "_BATCH_SIZE", batch),
+    ):
+        coloring, found = run(depth)
+    assert found == run(depth)[1]
+    assert found[:2] == run(coloring.depth)[1][:2]
+    assert not coloring.stable or found[:2] == run(None)[1][:2]
+
+
+def test_long_paths_take_quadratic_work_unless_fingerprints_are_wanted():
+    path = build(plain.path(600))
+    with ta.limits(work=4e8):
+        coloring = ta.refine(path, "deleted-wl")
+        assert (coloring.depth, coloring.stable, coloring.node_colors.max()) == (299, True, 299)
+        with pytest.raises(ta.LimitError, match="give a low depth, or use refine"):
+            ta.fingerprint(path, "deleted-wl")
 
 
 @pytest.mark.parametrize("name", [name for name in SIZES if name != "4-fwl"])

@@ -129,7 +129,7 @@ def test_estimates_count_the_rounds_of_a_long_tail(name):
     thin = ta.as_graphs(nx.lollipop_graph(30, 570))
     mixed = nx.gnm_random_graph(600, thin.num_edges, seed=0)
     estimate = ta.Model(name).estimate
-    assert estimate(thin).operations > 20 * estimate(mixed).operations
+    assert estimate(thin).operations > 8 * estimate(mixed).operations
     assert estimate(thin) == estimate(ta.generators.shuffle(thin))
     assert estimate(thin, 2).operations < 2 * estimate(mixed, 2).operations
 

@@ -11,6 +11,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.models.parts import Colors, Separations, Test
 from tellapart.models.plain_wl import first_separations, node_based, wl_cost
 from tellapart.refinement import auxiliary
+from tellapart.refinement.deep_subgraphs import JointRounds
 from tellapart.refinement.engine import refine_graphs
 from tellapart.refinement.error_bounds import ERROR_BUDGET
 from tellapart.refinement.fingerprints import (
@@ -20,9 +21,10 @@ from tellapart.refinement.fingerprints import (
 )
 from tellapart.refinement.hashing import Request, hashed, settled_depth
 from tellapart.refinement.multisets import combine
+from tellapart.refinement.subgraph_costs import PLAIN_ROUNDS, subgraph_cost
 from tellapart.refinement.subgraph_kernels import DELETED, MARKED
-from tellapart.refinement.subgraphs import Subgraphs, subgraph_cost
-from tellapart.runtime.arrays import Array, Indices, Words
+from tellapart.refinement.subgraphs import Subgraphs
+from tellapart.runtime.arrays import Array, Indices, Integers, Words
 
 _MOST_RUNS = 4
 
@@ -73,7 +75,9 @@ class SubgraphWL(PairedTest):
 
     def colors(self, graphs: GraphSet, request: Request) -> Colors:
         history = refine_graphs(graphs, request.depth, request.direction)
-        colors, error, requests = history.colors, 1.0, [request]
+        goes_on = request.depth is None or request.depth > PLAIN_ROUNDS
+        requests = [request._replace(depth=PLAIN_ROUNDS) if goes_on else request]
+        colors, error = history.colors, 1.0
         while True:
             subgraphs = Subgraphs(graphs, self.radius, requests[-1])
             roots = subgraphs.of_roots()
@@ -81,18 +85,29 @@ class SubgraphWL(PairedTest):
             if error <= ERROR_BUDGET or len(requests) == _MOST_RUNS:
                 break
             # Billions of colors need a second run: classes stay merged only if both runs err.
-            requests.append(request._replace(seed=(request.seed or 0) + len(requests)))
+            requests.append(requests[0]._replace(seed=(request.seed or 0) + len(requests)))
         depth = max(history.depth, settled_depth(roots.rounds, roots.before, roots.after))
         stable = history.stable and roots.rounds.max(initial=-1) != request.depth
-        return node_based(graphs, colors, depth, bool(stable))._replace(
-            pairs=partial(self._pair_colors, graphs, requests, colors), error=error
-        )
+        deep = np.where(goes_on & (roots.rounds == PLAIN_ROUNDS), roots.sizes, 0)
+        if deep.any():
+            joint = JointRounds(subgraphs, deep, request.depth)
+            colors = combine(joint.of_roots(colors))
+            depth, stable = max(depth, joint.depth), stable and joint.stable
+        pairs = partial(self._pair_colors, graphs, requests, colors, deep, request.depth)
+        return node_based(graphs, colors, depth, bool(stable))._replace(pairs=pairs, error=error)
 
     def _pair_colors(
-        self, graphs: GraphSet, requests: list[Request], colors: Indices, pairs: Array
+        self,
+        graphs: GraphSet,
+        requests: list[Request],
+        colors: Indices,
+        deep: Integers,
+        depth: int | None,
+        pairs: Array,
     ) -> Indices:
-        inner = (Subgraphs(graphs, self.radius, request).of_pairs(pairs) for request in requests)
-        return combine(colors[pairs], *inner)
+        runs = [Subgraphs(graphs, self.radius, request) for request in requests]
+        exact = JointRounds(runs[0], deep, depth).of_pairs(colors, pairs)
+        return combine(colors[pairs], exact, *(run.of_pairs(pairs) for run in runs))
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return auxiliary.subgraph_union(graphs, self.radius)

@@ -45,6 +45,14 @@ class Results(NamedTuple):
     sizes: Integers
 
 
+class Questions(NamedTuple):
+    """By root, the nodes whose last hashes in its subgraph are wanted. Empty if none are."""
+
+    offsets: Indices
+    nodes: Indices
+    answers: Words  # Left as they are for nodes outside the subgraph.
+
+
 @helper
 def _choose_nodes(
     whole: Structure, root: int, first: int, stop: int, radius: int, scratch: Scratch
@@ -125,13 +133,14 @@ def hash_subgraphs(
     part: Structure,
     view: Structure,
     results: Results,
-    members: Words,
+    questions: Questions,
 ) -> None:
     """Refine each root's subgraph for ``depth`` rounds, or until a round splits no class.
 
-    ``view`` is ``part`` read-only, the type that the shared kernel takes. Unless empty,
-    ``members`` receives the last hashes in the last subgraph, by node of its graph.
+    ``view`` is ``part`` read-only, the type that the shared kernel takes. The last subgraph stays
+    in ``part`` and ``scratch.nodes``.
     """
+    answers = questions.answers
     for index in range(len(roots)):
         root = np.int64(roots[index])
         first, stop = np.int64(offsets[owners[root]]), np.int64(offsets[owners[root] + 1])
@@ -140,7 +149,6 @@ def hash_subgraphs(
         old, new = scratch.hashes[0], scratch.hashes[1]
         for place in range(size):
             node = scratch.nodes[place]
-            scratch.places[node - first] = 0
             old[place, 0], old[place, 1] = seeds[node, 0], seeds[node, 1]
             if node == root:
                 old[place, 0], old[place, 1] = mix(seeds[node, 0]), mix(seeds[node, 1])
@@ -155,6 +163,10 @@ def hash_subgraphs(
         pool(old, origin, size, results.after, index)
         pool(new if rounds else old, origin, size, results.before, index)
         results.rounds[index], results.sizes[index] = rounds, size
-        for place in range(size if len(members) else 0):
-            node = scratch.nodes[place] - first
-            members[node, 0], members[node, 1] = old[place, 0], old[place, 1]
+        if len(questions.nodes):
+            for asked in range(questions.offsets[index], questions.offsets[index + 1]):
+                at = scratch.places[questions.nodes[asked] - first] - 1
+                if at >= 0:
+                    answers[asked, 0], answers[asked, 1] = old[at, 0], old[at, 1]
+        for place in range(size):
+            scratch.places[scratch.nodes[place] - first] = 0
