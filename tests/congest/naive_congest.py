@@ -89,6 +89,9 @@ class NaiveNode:
         value = self.random_bits((limit - 1).bit_length(), public)
         return value if value < limit else self.random_below(limit, public)
 
+    def random_member(self, family):
+        return family.draw(lambda limit: self.random_below(limit, public=True))
+
     def charge(self, units):
         pass
 

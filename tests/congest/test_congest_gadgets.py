@@ -10,7 +10,13 @@ from tellapart import congest
 from tellapart.congest import PairsGadget, RowsGadget, StarGadget
 from tests.congest.naive_congest import is_wl_step, neighbors_of, types_of
 
-GADGETS = [RowsGadget(3, 2), RowsGadget(2, 1, bridge=3), StarGadget(4), PairsGadget(2)]
+GADGETS = [
+    RowsGadget(3, 2),
+    RowsGadget(2, 1, bridge=3),
+    StarGadget(4),
+    PairsGadget(2),
+    PairsGadget(1, bridge=4),
+]
 BYTE = {"width": 1, "precision": 8}
 
 
@@ -21,6 +27,7 @@ def test_golden_bounds():
     assert StarGadget(1000, 2002).least_random_bits(failure_probability=0.01, **options) == 11
     assert StarGadget(1000).least_random_bits(failure_probability=0.5, **options) == 0
     assert RowsGadget(32, 8, bridge=40).least_rounds(**BYTE) == 42
+    assert PairsGadget(2, bridge=40).least_rounds(**BYTE) == 42
 
 
 def test_shapes():

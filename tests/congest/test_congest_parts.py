@@ -5,10 +5,9 @@ from hypothesis import strategies as st
 
 import tellapart as ta
 from tellapart import congest
-from tellapart.congest.protocols import sample_expander
 from tellapart.congest.sorting import sorting_steps
 from tellapart.congest.timetables import Routes, Timetable
-from tellapart.congest.topology import depths_from
+from tellapart.congest.topology import depths_from, sample_expander
 from tests import plain
 from tests.congest.naive_congest import is_wl_step, neighbors_of, networks
 
@@ -117,20 +116,20 @@ def naive_slots(graph, goals):
 
 @pytest.mark.parametrize("size", [2, 13, 40])
 def test_timetables_match_token_by_token_routing(size):
-    graph, reach = sample_expander(size, 0)
+    graph = sample_expander(size, 0)
     steps = sorting_steps(size)
     expected = [naive_slots(as_networkx(graph), goals.tolist()) for goals in steps]
-    assert Timetable(Routes(graph, reach), steps).slots == expected
+    assert Timetable(Routes(graph, "a test"), steps).slots == expected
 
 
 @pytest.mark.parametrize(("size", "least", "most"), [(64, 3, 5), (256, 4, 6), (1024, 5, 7)])
 def test_steps_on_random_virtual_edges_take_few_slots(size, least, most):
-    slots = Timetable(Routes(*sample_expander(size, 0)), sorting_steps(size)).slots
+    slots = Timetable(Routes(sample_expander(size, 0), "a test"), sorting_steps(size)).slots
     assert least <= min(slots) <= max(slots) <= most
 
 
 def test_routes_hold_long_distances_across_blocks():
-    routes = Routes(plain.build(plain.path(600)), 599)
+    routes = Routes(plain.build(plain.path(600)), "a test")
     assert routes.distances[550].tolist() == [abs(550 - node) for node in range(600)]
 
 

@@ -178,7 +178,7 @@ def test_a_hopeless_run_is_refused_before_it_starts(protocol):
 @pytest.mark.parametrize("values", [{3, 1, 2}, np.array(3)])
 def test_values_without_an_order_of_nodes_are_refused(values):
     path, byte = nx.path_graph(3), {"width": 1, "precision": 8}
-    with pytest.raises(ta.InputError, match="each of the 3 nodes, in their order"):
+    with pytest.raises(ta.InputError, match="each of the 3 nodes, in order"):
         ta.congest.simulate_wl(path, "tree", colors=values, **byte)
     with pytest.raises(ta.InputError, match="each of the 3 nodes, in order"):
         ta.congest.run(path, ta.congest.flood, inputs=values, **byte)

@@ -12,7 +12,7 @@ def bits_for(count: int) -> int:
     >>> bits_for(1), bits_for(256), bits_for(257)
     (1, 8, 9)
     """
-    return max(1, (max(index(count), 1) - 1).bit_length())
+    return (index(count) - 1).bit_length() if count > 2 else 1
 
 
 def encode(values: int | Iterable[int], bits: int) -> str:
@@ -21,7 +21,7 @@ def encode(values: int | Iterable[int], bits: int) -> str:
     >>> encode(5, 4), encode([1, 2], 2)
     ('0101', '0110')
     """
-    if isinstance(values, Iterable):
+    if type(values) is not int and isinstance(values, Iterable):  # The first test is far cheaper.
         return "".join([_encode(value, bits) for value in values])
     return _encode(values, bits)
 
@@ -43,6 +43,8 @@ def decode(message: str, bits: int) -> list[int]:
 
 def split(message: str, bits: int) -> list[str]:
     """Cut a message into pieces of ``bits`` bits."""
+    if len(message) == bits > 0:
+        return [message]
     if bits < 1 or len(message) % bits:
         raise InputError(f"a message of {len(message)} bits has no equal parts of {bits} bits")
     return [message[start : start + bits] for start in range(0, len(message), bits)]

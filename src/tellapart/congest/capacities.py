@@ -14,7 +14,6 @@ from tellapart.congest.hashing import as_probability, hash_values
 from tellapart.congest.topology import (
     degrees_of,
     depths_from,
-    extras_of,
     largest_component,
     underlying,
 )
@@ -153,7 +152,7 @@ def capacity(
         virtual_edges=_worst(with_virtual_edges, by_degree, filled, bandwidth),
         disconnected=int((~connected).sum()),
         component_tree=None if component is None else component.depth,
-        simplified=bool(extras_of(given)) or given.arcs.labels is not None,
+        simplified=not given.arcs.simple or given.arcs.labels is not None,
     )
 
 

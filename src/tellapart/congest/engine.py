@@ -147,6 +147,19 @@ def require_network_memory(nodes: int, arcs: int, held: float = 0) -> None:
     )
 
 
+def one_per_node(name: str, given: Collection[Any], size: int) -> Collection[Any]:
+    """Return values in node order, or refuse them."""
+    # Copies, since a row of an array is a view that leads to every other node's value.
+    values = given.tolist() if hasattr(given, "tolist") else given
+    if (
+        isinstance(values, Mapping | Set)
+        or not isinstance(values, Collection)
+        or len(values) != size
+    ):
+        raise InputError(f"{name} must list one value for each of the {size:,} nodes, in order")
+    return values
+
+
 def _start(
     network: GraphSet,
     program: NodeProgram,
@@ -155,16 +168,7 @@ def _start(
     inputs: Collection[Any] | None,
 ) -> list[Steps[Any]]:
     size = network.num_nodes
-    if inputs is None:
-        inputs = [None] * size
-    # Copies, since a row of an array is a view that leads to every other node's input.
-    values = inputs.tolist() if isinstance(inputs, np.ndarray) else inputs
-    if (
-        isinstance(values, Mapping | Set)
-        or not isinstance(values, Collection)
-        or len(values) != size
-    ):
-        raise InputError(f"inputs must list one value for each of the {size:,} nodes, in order")
+    values = repeat(None) if inputs is None else one_per_node("inputs", inputs, size)
     nodes = map(Node, repeat(common), range(size), firsts, degrees_of(network).tolist(), values)
     started = list(map(as_generator(program), nodes))
     if not {GeneratorType}.issuperset(map(type, started)):

@@ -5,6 +5,7 @@ from functools import cache, reduce
 from itertools import count
 from operator import getitem, xor
 
+from tellapart.congest.bitstrings import encode
 from tellapart.runtime.errors import require_count
 from tellapart.runtime.primes import is_prime
 
@@ -23,16 +24,15 @@ class BinaryField:
     def __init__(self, degree: int, lanes: int = 1) -> None:
         self.degree = require_count("degree", degree, 1)
         self.modulus = least_irreducible(degree)
-        self.one = self.pack([1] * lanes)
+        self.one = self.pack([1] * require_count("lanes", lanes, 1))
 
     def pack(self, elements: Sequence[int]) -> int:
         """Put one element in each lane."""
-        return sum(element << lane * (self.degree + 1) for lane, element in enumerate(elements))
+        return int(encode(reversed(elements), self.degree + 1), 2)
 
-    def times_t(self, element: int) -> int:
-        """Return the product with the polynomial t."""
-        element <<= 1
-        return element ^ (element >> self.degree & self.one) * self.modulus
+    def to_bytes(self, element: int) -> bytes:
+        """Return an element as a vector for a `LinearMap`."""
+        return element.to_bytes(-(-self.degree // 8), "little")
 
     def multiply(self, first: int, second: int) -> int:
         """Return the product."""
@@ -57,7 +57,9 @@ class BinaryField:
         """Return the element times t^0, t^1, ...: the columns of multiplication by it."""
         columns = [element]
         for _ in range(self.degree - 1):
-            columns.append(self.times_t(columns[-1]))
+            element <<= 1
+            element ^= (element >> self.degree & self.one) * self.modulus
+            columns.append(element)
         return columns
 
 
@@ -72,9 +74,9 @@ class LinearMap:
                 table += [entry ^ column for entry in table]
             self._tables.append(table)
 
-    def __call__(self, vector: int) -> int:
-        digits = vector.to_bytes(len(self._tables), "little")
-        image: int = reduce(xor, map(getitem, self._tables, digits))
+    def __call__(self, vector: bytes) -> int:
+        """Multiply by a vector of at least one byte, the lowest first. Missing bytes are zero."""
+        image: int = reduce(xor, map(getitem, self._tables, vector))
         return image
 
 

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,9 +47,10 @@ class Gadget(ABC):
         The nodes of Alice's side whose new colors decide the answer. Bob's follow ``side`` later.
     num_colors
         C: by default, the number of nodes.
+    bridge
+        The number of edges between the hubs.
     """
 
-    theorem: ClassVar[int]
     base = 2
 
     def __init__(
@@ -112,8 +113,6 @@ class RowsGadget(Gadget):
     12
     """
 
-    theorem = 2
-
     def __init__(
         self, length: int, rows: int, num_colors: int | None = None, bridge: int = 1
     ) -> None:
@@ -122,6 +121,7 @@ class RowsGadget(Gadget):
         super().__init__(rows * length, side, range(side - rows, side), num_colors, bridge)
 
     def least_rounds(self, *, width: int, precision: int) -> int:
+        # A row with more types than there are colors must hear from its twin.
         by_distance = self.bridge + 2 if self.length >= self.num_colors.bit_length() else 0
         return max(by_distance, super().least_rounds(width=width, precision=precision))
 
@@ -141,8 +141,6 @@ class StarGadget(Gadget):
     >>> gadget.least_random_bits(depth=1, width=1, precision=11, failure_probability=0.01)
     11
     """
-
-    theorem = 6
 
     def __init__(self, length: int, num_colors: int | None = None) -> None:
         super().__init__(require_count("length", length, 1), length + 1, range(1), num_colors)
@@ -168,17 +166,15 @@ class PairsGadget(Gadget):
     """Theorem 7: do two lists of ``length`` numbers agree anywhere?
 
     Each number, counted from 0, picks a pair of colors ``r <= s`` in lexicographic order, for the
-    two leaves of one child of the hub.
+    two leaves of one child of the hub. ``bridge`` is the number of edges between the hubs.
 
     >>> PairsGadget(100).least_rounds(width=1, precision=8)
     46
     """
 
-    theorem = 7
-
-    def __init__(self, length: int, num_colors: int | None = None) -> None:
+    def __init__(self, length: int, num_colors: int | None = None, bridge: int = 1) -> None:
         length = require_count("length", length, 1)
-        super().__init__(length, 3 * length + 1, range(1, length + 1), num_colors)
+        super().__init__(length, 3 * length + 1, range(1, length + 1), num_colors, bridge)
         self.base = math.comb(self.num_colors + 1, 2)
 
     def truth(self, alice: ArrayLike, bob: ArrayLike) -> bool:
@@ -192,7 +188,8 @@ class PairsGadget(Gadget):
 
     def least_rounds(self, *, width: int, precision: int) -> int:
         bandwidth = bandwidth_of(width, precision)
-        return bounds.exists_equal_rounds(self.digits, self.num_colors, bandwidth)
+        by_traffic = bounds.exists_equal_rounds(self.digits, self.num_colors, bandwidth)
+        return max(self.bridge + 2, by_traffic)
 
     def _side(self, digits: tuple[int, ...]) -> Side:
         colors, edges = [0, *self.watched], [(0, child) for child in self.watched]

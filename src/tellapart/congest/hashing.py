@@ -1,23 +1,21 @@
 """The hash families behind the randomized protocols: Lemma 4's, and the one of Theorem 3."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import compress
 from numbers import Real
-from typing import TypeAlias
 
-from tellapart.congest.bitstrings import bits_for
+from tellapart.congest.bitstrings import bits_for, encode
 from tellapart.congest.fields import BinaryField, LinearMap, least_irreducible, next_prime
+from tellapart.congest.randomness import Draw
 from tellapart.runtime.errors import InputError, require_count
 
-Draw: TypeAlias = Callable[[int], int]
-"""A source of randomness: given a limit, it returns a uniform number below it."""
-
 _LEAST_PROBABILITY = 1e-100
-_WINDOW = 4
+_CHUNK_BYTES = 32
+_WINDOW_BITS = 8
 _REMEMBERED = 2**16
 
 
@@ -103,48 +101,66 @@ class TypeHash:
     """The member ``((alpha * A z + beta) mod P) mod F`` of a `HashFamily`.
 
     Here z is the type's U bits, and ``A[j, k]`` is the parity of ``x^(jU + k) AND y``. The matrix
-    is never built: a type costs one field product for each neighbor, whatever the padding.
+    is never built: z is a polynomial to evaluate at x, which costs a look-up or two for each byte
+    of the colors, whatever the padding.
     """
 
     def __init__(self, family: HashFamily, x: int, y: int, alpha: int, beta: int) -> None:
         self.family, self._alpha, self._beta = family, alpha, beta
-        field = BinaryField(family.field_bits)
-        powers = [1]
-        for _ in range(family.slot_bits):
-            powers.append(field.multiply(powers[-1], x))
-        self._evaluate = LinearMap(powers[:-1])
-        self._next_slot = LinearMap(field.multiples(powers[-1]))
+        self._field = field = BinaryField(family.field_bits)
+        self._padding = encode(family.num_colors, family.slot_bits)
+        self._chunk = min(_CHUNK_BYTES, -(-family.size * family.slot_bits // 8))
+        times_x, powers = LinearMap(field.multiples(x)), [1]
+        for _ in range(8 * self._chunk):
+            powers.append(times_x(field.to_bytes(powers[-1])))
+        # One step of Horner's rule, on a chunk of z followed by the value so far.
+        self._step = LinearMap(powers[:-1] + field.multiples(powers[-1]))
         # The sum of x^(l s) over all slots s, and x^U, by doubling the number of slots.
-        slots_sum, row_step = 0, 1
+        slot_step, slots_sum, row_step = field.power(x, family.slot_bits), 0, 1
         for bit in bin(family.size)[2:]:
             slots_sum ^= field.multiply(slots_sum, row_step)
             row_step = field.multiply(row_step, row_step)
             if bit == "1":
                 slots_sum ^= row_step
-                row_step = self._next_slot(row_step)
-        self._padding = field.multiply(self._evaluate(family.num_colors), slots_sum)
+                row_step = field.multiply(row_step, slot_step)
         columns, row_start = [0] * family.field_bits, 1
         for row in range(family.hash_bits):
             for index, multiple in enumerate(field.multiples(row_start)):
                 columns[index] |= ((multiple & y).bit_count() & 1) << row
             row_start = field.multiply(row_start, row_step)
         self._rows = LinearMap(columns)
+        padding = int.from_bytes(self._evaluate(family.num_colors), "little")
+        self._all_padding = self._rows(field.to_bytes(field.multiply(padding, slots_sum)))
+
+    def __call__(self, slots: Sequence[int]) -> int:
+        return self.of_bits(self._encoded(slots))
 
     def linear(self, slots: Sequence[int]) -> int:
         """Return ``A z`` for the slots of a type, given without the padding."""
-        padding = self.family.num_colors
-        if not 0 < len(slots) <= self.family.size or not 0 <= min(slots) <= max(slots) < padding:
-            raise InputError(f"a type has 1 to {self.family.size} colors in range({padding})")
-        total, previous, term = 0, -1, 0
-        for color in reversed(slots):
-            if color != previous:
-                previous, term = color, self._evaluate(color ^ padding)
-            total = self._next_slot(total) ^ term
-        return self._rows(total ^ self._padding)
+        return self._linear(self._encoded(slots))
 
-    def __call__(self, slots: Sequence[int]) -> int:
+    def of_bits(self, slots: Sequence[str]) -> int:
+        """Hash a type whose slots are messages of ``family.slot_bits`` bits each."""
         family = self.family
-        return (self._alpha * self.linear(slots) + self._beta) % family.prime % family.values
+        return (self._alpha * self._linear(slots) + self._beta) % family.prime % family.values
+
+    def _encoded(self, slots: Sequence[int]) -> list[str]:
+        size, colors, bits = self.family.size, self.family.num_colors, self.family.slot_bits
+        if not 0 < len(slots) <= size or not 0 <= min(slots) <= max(slots) < colors:
+            raise InputError(f"a type has 1 to {size} colors in range({colors})")
+        return [encode(slot, bits) for slot in slots]
+
+    def _linear(self, slots: Sequence[str]) -> int:
+        """By linearity, from where the type differs from one that is all padding."""
+        difference = int("".join(slots[::-1]), 2) ^ int(self._padding * len(slots), 2)
+        return self._rows(self._evaluate(difference)) ^ self._all_padding
+
+    def _evaluate(self, polynomial: int) -> bytes:
+        data = polynomial.to_bytes(-(-polynomial.bit_length() // 8) or 1, "little")
+        value, chunk, to_bytes = b"", self._chunk, self._field.to_bytes
+        for start in reversed(range(0, len(data), chunk)):
+            value = to_bytes(self._step(data[start : start + chunk] + value))
+        return value
 
 
 @dataclass(frozen=True)
@@ -198,8 +214,8 @@ class BiasedHash:
         self.family, self._weights = family, weights
         self._field = field = BinaryField(family.field_bits, lanes=family.label_bits)
         self._masks = field.pack(masks)
-        self._bases = field.pack(bases)
-        self._power = cache(self._window_power)
+        self._squares = [field.pack(bases)]
+        self._power = cache(self._raise)
         self.label = lru_cache(_REMEMBERED)(self._label)
         self._weight = lru_cache(_REMEMBERED)(self._weigh)
 
@@ -209,27 +225,32 @@ class BiasedHash:
         return total % self.family.values
 
     def _label(self, color: int) -> str:
-        field, power = self._field, self._field.one
-        for place in range(-(-color.bit_length() // _WINDOW)):
-            if digit := color >> _WINDOW * place & (1 << _WINDOW) - 1:
-                power = field.multiply(power, self._power(place, digit))
+        field, window = self._field, (1 << _WINDOW_BITS) - 1
+        digits = [color & window << place for place in range(0, color.bit_length(), _WINDOW_BITS)]
+        power = (
+            reduce(field.multiply, map(self._power, filter(None, digits))) if color else field.one
+        )
         power &= self._masks
         stride, lane = field.degree + 1, (1 << field.degree) - 1
         lanes = (power >> index * stride & lane for index in range(self.family.label_bits))
         return "".join(["01"[each.bit_count() & 1] for each in lanes])
 
-    def _window_power(self, place: int, digit: int) -> int:
-        """Return the bases to the power ``digit << _WINDOW * place``."""
-        if digit > 1:
-            return self._field.multiply(self._power(place, digit - 1), self._power(place, 1))
-        if place == 0:
-            return self._bases
-        return self._field.power(self._power(place - 1, 1), 1 << _WINDOW)
+    def _raise(self, exponent: int) -> int:
+        """Return the bases to a positive power, by one product of powers that are remembered."""
+        while len(self._squares) < exponent.bit_length():
+            self._squares.append(self._field.multiply(self._squares[-1], self._squares[-1]))
+        top = exponent.bit_length() - 1
+        rest = exponent - (1 << top)
+        return (
+            self._field.multiply(self._power(rest), self._squares[top])
+            if rest
+            else self._squares[top]
+        )
 
     def _weigh(self, label: str) -> int:
         return sum(compress(self._weights, map(int, label)))
 
 
-# Every node draws the same member from the public bits, so its tables are built once.
+# Runs with one seed draw the same members, so their tables are built once.
 _type_hash = lru_cache(maxsize=64)(TypeHash)
 _biased_hash = lru_cache(maxsize=4)(BiasedHash)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from tellapart.congest.meter import Meter
-from tellapart.congest.randomness import Coins
+from tellapart.congest.randomness import Coins, Family
 from tellapart.runtime.errors import InputError, require_count
 
 _Output = TypeVar("_Output")
@@ -92,29 +92,25 @@ class Node:
 
     def send(self, port: int, bits: str) -> None:
         """Send bits in the next round. It is an error if the edge cannot carry them then."""
-        if type(bits) is not str or bits.strip("01"):
-            raise _not_bits(bits)
         arc = self._first + self._port(port)
-        self._common.outbox.append((arc, arc + 1, -1, bits, False))
+        self._common.outbox.append((arc, arc + 1, -1, _bits(bits), False))
 
     def send_all(self, bits: str, skip: int | None = None) -> None:
         """`send` on every port but ``skip``."""
-        if type(bits) is not str or bits.strip("01"):
-            raise _not_bits(bits)
         first = self._first
         skipped = -1 if skip is None else first + self._port(skip)
-        self._common.outbox.append((first, first + self.degree, skipped, bits, False))
+        self._common.outbox.append((first, first + self.degree, skipped, _bits(bits), False))
 
     def stream(self, port: int, bits: str) -> None:
         """Queue any number of bits on a port. `bandwidth` of them leave in each round."""
         arc = self._first + self._port(port)
-        self._common.outbox.append((arc, arc + 1, -1, _long_bits(bits), True))
+        self._common.outbox.append((arc, arc + 1, -1, _bits(bits), True))
 
     def stream_all(self, bits: str, skip: int | None = None) -> None:
         """`stream` on every port but ``skip``."""
         first = self._first
         skipped = -1 if skip is None else first + self._port(skip)
-        self._common.outbox.append((first, first + self.degree, skipped, _long_bits(bits), True))
+        self._common.outbox.append((first, first + self.degree, skipped, _bits(bits), True))
 
     def read(self, port: int, count: int) -> Wait:
         """Yield this to get exactly the next ``count`` bits of a port, however long they take."""
@@ -139,10 +135,11 @@ class Node:
 
     def random_below(self, limit: int, *, public: bool = False) -> int:
         """Return a uniform number in ``range(limit)``. Rejected draws count as random bits too."""
-        count = (require_count("limit", limit, 1) - 1).bit_length()
-        while (value := self._common.coins.draw(self.id, count, public)) >= limit:
-            pass
-        return value
+        return self._common.coins.below(self.id, require_count("limit", limit, 1), public)
+
+    def random_member(self, family: Family[_Output]) -> _Output:
+        """Return the member of a `HashFamily` that the next public bits pick."""
+        return self._common.coins.member(self.id, family)
 
     def charge(self, units: int) -> None:
         """Declare local work that the meter cannot see, such as a sort or an array operation."""
@@ -156,17 +153,13 @@ class Node:
         return port
 
 
-def _long_bits(bits: str) -> str:
+def _bits(bits: str) -> str:
     if type(bits) is not str or bits.encode().translate(None, b"01"):
-        raise _not_bits(bits)
+        raise InputError(
+            f"a message is a string of 0 and 1, not {repr(bits)[:40]}: "
+            "tellapart.congest.encode(number, bits) makes one"
+        )
     return bits
-
-
-def _not_bits(value: object) -> InputError:
-    return InputError(
-        f"a message is a string of 0 and 1, not {repr(value)[:40]}: "
-        "tellapart.congest.encode(number, bits) makes one"
-    )
 
 
 class Program:

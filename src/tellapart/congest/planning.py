@@ -123,7 +123,7 @@ def plan(
     request = make_request(
         start, width, precision, iterations, failure_probability, num_colors, seed
     )
-    hashes = hash_values(max(len(start), 1), request.failure / request.iterations)
+    hashes = hash_values(max(len(start), 1), request.step_failure)
     found = {name: _need(kind, network, request) for name, kind in PROTOCOLS.items()}
     return Plan(
         nodes=network.num_nodes,
@@ -181,12 +181,13 @@ def _lower_bounds(nodes: int, edges: int, request: Request) -> list[LowerBound]:
                 f"edge needs depth {least:,} or more (Theorem {theorem})."
             )
             found.append(LowerBound(theorem, "depth", least, statement))
-    hashes = max(hash_values(max(nodes, 1), request.failure), colors)
+    failure = request.step_failure
+    hashes = max(hash_values(max(nodes, 1), failure), colors)
     depth, leaves = bounds.rounds_for(bandwidth, bits_for(hashes)), min(nodes - 2, edges - 1) // 2
-    if least := bounds.equality_random_bits(leaves, hashes, depth, bandwidth, request.failure):
+    if least := bounds.equality_random_bits(leaves, hashes, depth, bandwidth, failure):
         statement = (
-            f"{family}, any step with the depth, colors and risk of hash needs {least:,} random "
-            "bits or more (Theorem 6)."
+            f"{family}, any step with the depth, colors and risk of hash, and no virtual node or "
+            f"edge, needs {least:,} random bits or more (Theorem 6)."
         )
         found.append(LowerBound(6, "random bits", least, statement))
     return found

@@ -5,12 +5,12 @@ and each phase starts on what the node itself has heard.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
-from tellapart.congest.bitstrings import bits_for, decode, encode
+from tellapart.congest.bitstrings import bits_for, encode
 from tellapart.congest.hashing import BiasedFamily, HashFamily
 from tellapart.congest.node import Node, Steps
 from tellapart.congest.sorting import rank_keys
@@ -52,38 +52,44 @@ class Knowledge:
 
 
 class Local(NamedTuple):
-    """A node's input: its color, the kind of edge on each original port, and any timetable."""
+    """A node's input: its color, its original ports, and any timetable.
+
+    ``kinds`` has the kind of edge on each of those ports, and is empty if all edges are alike.
+    """
 
     color: int
-    kinds: dict[int, int]
+    ports: Sequence[int]
+    kinds: Sequence[int]
     duties: Duties | None = None
 
 
 def tree(known: Knowledge, node: Node) -> History:
     """Theorem 1: the root gathers every type, and hands out their ranks."""
+    header_bits = 2 * known.id_bits
 
-    def describe(slots: list[int]) -> str:
-        return encode(node.degree, known.id_bits) + encode(slots, known.slot_bits)
+    def describe(color: int) -> Steps[str]:
+        slots = yield from _learn_type(known, node, color, known.slot_bits)
+        return encode(node.degree, known.id_bits) + "".join(slots)
 
     def body_bits(header: str) -> int:
         return (int(header[known.id_bits :], 2) + 1) * known.slot_bits
 
-    def key(record: str) -> list[int]:
-        return decode(record[2 * known.id_bits :], known.slot_bits)
-
-    return _rank_at_root(known, node, describe, key, 2 * known.id_bits, body_bits)
+    return _rank_at_root(known, node, describe, known.slot_bits, header_bits, body_bits)
 
 
 def biased_hash(known: Knowledge, family: BiasedFamily, node: Node) -> History:
     """Theorem 3: nodes exchange labels of small bias, and hash their sum."""
     color, history = node.input.color, []
     for _ in range(known.iterations):
-        member = family.draw(partial(node.random_below, public=True))
-        slots = {port: kind * known.num_colors + color for port, kind in node.input.kinds.items()}
-        heard = yield from exchange(node, {port: member.label(s) for port, s in slots.items()})
-        labels = len({color, *slots.values()})
+        member = node.random_member(family)
+        own, slots = (
+            member.label(color),
+            [kind * known.num_colors + color for kind in node.input.kinds],
+        )
+        heard = yield from exchange(node, dict(enumerate(map(member.label, slots))) or own)
+        labels = len({color, *slots})
         node.charge(family.label_bits * (2 * known.slot_bits * labels + node.degree + 1))
-        history.append(color := member(member.label(color), heard))
+        history.append(color := member(own, heard))
     return history
 
 
@@ -91,19 +97,20 @@ def hash_(known: Knowledge, family: HashFamily, node: Node) -> History:
     """Theorem 4: nodes exchange colors, and hash their types."""
     color, history = node.input.color, []
     for _ in range(known.iterations):
-        slots = yield from _learn_type(known, node, color)
+        slots = yield from _learn_type(known, node, color, family.slot_bits)
         history.append(color := _hash_type(family, node, slots))
     return history
 
 
 def hash_rank(known: Knowledge, family: HashFamily, node: Node) -> History:
     """Theorem 5: the root gathers the hashes of the types, and hands out their ranks."""
-    return _rank_at_root(
-        known,
-        node,
-        describe=lambda slots: encode(_hash_type(family, node, slots), family.hash_bits),
-        key=lambda record: [int(record[known.id_bits :], 2)],
-    )
+
+    def describe(color: int) -> Steps[str]:
+        slots = yield from _learn_type(known, node, color, family.slot_bits)
+        return encode(_hash_type(family, node, slots), family.hash_bits)
+
+    bits = family.hash_bits
+    return _rank_at_root(known, node, describe, bits, known.id_bits, lambda header: bits)
 
 
 def virtual_node(known: Knowledge, node: Node) -> History:
@@ -114,53 +121,58 @@ def virtual_node(known: Knowledge, node: Node) -> History:
         return (yield from _rank_as_hub(known, node))
     color, history, hub = node.input.color, [], node.degree - 1
     for _ in range(known.iterations):
-        slots = yield from _learn_type(known, node, color)
-        node.stream(hub, encode(hub, known.id_bits) + encode(slots, known.slot_bits))
+        slots = yield from _learn_type(known, node, color, known.slot_bits)
+        node.stream(hub, encode(hub, known.id_bits) + "".join(slots))
         history.append(color := int((yield node.read(hub, known.id_bits)), 2))
     return history
 
 
 def virtual_edges(known: Knowledge, max_degree: int, node: Node) -> History:
     """Theorem 10: the nodes rank their padded types together, by sorting over virtual edges."""
-    (color, kinds, duties), history = node.input, []
+    (color, ports, _, duties), history = node.input, []
     slot_bits = bits_for(known.slot_values + 1)
-    padding = encode(known.slot_values, slot_bits) * (max_degree - len(kinds))
+    padding = encode(known.slot_values, slot_bits) * (max_degree - len(ports))
     for _ in range(known.iterations):
-        slots = yield from _learn_type(known, node, color)
-        (color,) = yield from rank_keys(node, duties, [encode(slots, slot_bits) + padding])
+        slots = yield from _learn_type(known, node, color, slot_bits)
+        (color,) = yield from rank_keys(node, duties, ["".join(slots) + padding])
         history.append(color)
     return history
 
 
-def _learn_type(known: Knowledge, node: Node, color: int) -> Steps[list[int]]:
-    kinds, message = node.input.kinds, encode(color, known.color_bits)
-    everywhere = len(kinds) == node.degree
-    heard = yield from exchange(node, message if everywhere else dict.fromkeys(kinds, message))
+def _learn_type(known: Knowledge, node: Node, color: int, slot_bits: int) -> Steps[list[str]]:
+    """Return the slots of the node's type. Having one length, they compare as their numbers do."""
+    (_, ports, kinds, _), message = node.input, encode(color, known.color_bits)
+    everywhere = len(ports) == node.degree
+    heard = yield from exchange(node, message if everywhere else dict.fromkeys(ports, message))
     node.charge(len(heard) * bits_for(len(heard)))
-    pairs = zip(kinds.values(), heard, strict=True)
-    return [color, *sorted([kind * known.num_colors + int(bits, 2) for kind, bits in pairs])]
+    if kinds:
+        pairs = zip(kinds, heard, strict=True)
+        heard = [encode(kind * known.num_colors + int(bits, 2), slot_bits) for kind, bits in pairs]
+    return [bits.zfill(slot_bits) for bits in (message, *sorted(heard))]
 
 
-def _hash_type(family: HashFamily, node: Node, slots: list[int]) -> int:
+def _hash_type(family: HashFamily, node: Node, slots: list[str]) -> int:
     node.charge(2 * len(slots) + family.slot_bits + family.hash_bits)
-    return family.draw(partial(node.random_below, public=True))(slots)
+    return node.random_member(family).of_bits(slots)
 
 
 def _rank_at_root(
     known: Knowledge,
     node: Node,
-    describe: Callable[[list[int]], str],
-    key: Callable[[str], list[int]],
-    *framing: Any,
+    describe: Callable[[int], Steps[str]],
+    word_bits: int,
+    header_bits: int,
+    body_bits: Callable[[str], int],
 ) -> History:
+    """A record is an id and a description. What follows its header is the key that is ranked."""
     color, history = node.input.color, []
     spanning: Tree | None = None
     for _ in range(known.iterations):
-        slots = yield from _learn_type(known, node, color)
-        record = encode(node.id, known.id_bits) + describe(slots)
+        record = encode(node.id, known.id_bits) + (yield from describe(color))
         spanning = spanning or (yield from flood(node))
-        gathered = yield from upcast(node, spanning, record, *framing)
-        answers = encode(_ranks(node, list(map(key, gathered.records))), known.id_bits)
+        gathered = yield from upcast(node, spanning, record, header_bits, body_bits)
+        keys = [each[header_bits:] for each in gathered.records]
+        answers = encode(_ranks(node, keys, word_bits), known.id_bits) if keys else None
         color = int((yield from scatter(node, spanning, gathered, answers, known.id_bits)), 2)
         history.append(color)
     return history
@@ -171,15 +183,14 @@ def _rank_as_hub(known: Knowledge, node: Node) -> History:
         types = []
         for port in node.ports:
             degree = int((yield node.read(port, known.id_bits)), 2)
-            slots = yield node.read(port, (degree + 1) * known.slot_bits)
-            types.append(decode(slots, known.slot_bits))
-        for port, rank in enumerate(_ranks(node, types)):
+            types.append((yield node.read(port, (degree + 1) * known.slot_bits)))
+        for port, rank in enumerate(_ranks(node, types, known.slot_bits)):
             node.stream(port, encode(rank, known.id_bits))
     return []
 
 
-def _ranks(node: Node, keys: list[list[int]]) -> list[int]:
+def _ranks(node: Node, keys: list[str], word_bits: int) -> list[int]:
     """Return, for each key, the number of smaller ones."""
-    node.charge(sum(map(len, keys)) * bits_for(len(keys)))
+    node.charge(sum(map(len, keys)) // word_bits * bits_for(len(keys)))
     ordered = sorted(keys)
     return [bisect_left(ordered, key) for key in keys]

@@ -1,6 +1,5 @@
 """The six protocols as seen from outside: what each needs, its preprocessing, and its bound."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,10 +17,10 @@ from tellapart.congest.hashing import BiasedFamily, HashFamily, hash_values
 from tellapart.congest.node import NodeProgram
 from tellapart.congest.programs import Local
 from tellapart.congest.sorting import sorting_steps
-from tellapart.congest.timetables import Routes, Timetable
-from tellapart.congest.topology import degrees_of, depths_from, network_of, require_connected
+from tellapart.congest.timetables import HOP_BYTES, Routes, Timetable
+from tellapart.congest.topology import degrees_of, network_of, require_connected, sample_expander
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Integers
+from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_work
 
@@ -40,6 +39,11 @@ class Request:
     num_colors: int | None
     colors_in_use: int
     seed: int
+
+    @property
+    def step_failure(self) -> Fraction:
+        """What each iteration may risk."""
+        return self.failure / self.iterations
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Protocol(ABC):
     def __init__(self, graph: GraphSet, request: Request) -> None:
         self.graph, self.request = graph, request
         self.size = max(graph.num_nodes, 1)
-        self.failure = request.failure / request.iterations
+        self.failure = request.step_failure
         least = max(request.colors_in_use, self.least_colors(self.size, self.failure))
         if request.num_colors is not None and request.num_colors < least:
             raise InputError(
@@ -70,8 +74,7 @@ class Protocol(ABC):
                 "raise num_colors, or leave it out"
             )
         self.num_colors = request.num_colors or least
-        self._kinds = np.unique(graph.arcs.codes, return_inverse=True)[1]
-        kinds = int(self._kinds.max(initial=0)) + 1
+        kinds = int(graph.derived(_kinds_of).max(initial=0)) + 1
         self.known = programs.Knowledge(self.size, self.num_colors, request.iterations, kinds)
         max_degree = int(degrees_of(graph).max(initial=0))
         self.shape = bounds.Shape(
@@ -106,9 +109,11 @@ class Protocol(ABC):
     def _prepare(self, inputs: list[Local]) -> Prepared: ...
 
     def _locals(self, colors: list[int]) -> list[Local]:
-        kinds = self._kinds.tolist() or [0] * len(self.graph.arcs)
+        kinds = self.graph.derived(_kinds_of).tolist() if self.known.kinds > 1 else ()
         spans = zip(colors, pairwise(self.graph.arcs.indptr.tolist()), strict=True)
-        return [Local(color, dict(enumerate(kinds[start:stop]))) for color, (start, stop) in spans]
+        return [
+            Local(color, range(stop - start), kinds[start:stop]) for color, (start, stop) in spans
+        ]
 
     def _eccentricity(self) -> int:
         return 0
@@ -121,9 +126,14 @@ class Protocol(ABC):
         return 0
 
 
+def _kinds_of(graph: GraphSet) -> Array:
+    """Number the edge labels that occur, from 0."""
+    return np.unique(graph.arcs.codes, return_inverse=True)[1]
+
+
 class _OnTree(Protocol):
-    @cached_property
-    def _depths(self) -> Integers:
+    @property
+    def _depths(self) -> Indices:
         return require_connected(self.graph, self.name)
 
     def _eccentricity(self) -> int:
@@ -246,7 +256,7 @@ class VirtualEdgesProtocol(Protocol):
 
     @cached_property
     def _routes(self) -> Routes:
-        return Routes(*sample_expander(self.graph.num_nodes, self.request.seed))
+        return Routes(sample_expander(self.graph.num_nodes, self.request.seed), self.name)
 
     @cached_property
     def _timetable(self) -> Timetable:
@@ -271,7 +281,7 @@ class VirtualEdgesProtocol(Protocol):
         return self._hops * (3 + self._key_bits / _TRANSFER)
 
     def _bytes_held(self) -> float:
-        return self.size**2 + 200 * self._hops + 8 * self.size * self._key_bits
+        return self.size**2 + HOP_BYTES * self._hops + 8 * self.size * self._key_bits
 
     def _prepare(self, inputs: list[Local]) -> Prepared:
         size, real, virtual = len(inputs), self.graph.arcs, self._routes.graph.arcs
@@ -280,28 +290,18 @@ class VirtualEdgesProtocol(Protocol):
         graph = network_of(size, tails, heads)
         keys = graph.arcs.tails().astype(np.int64) * size + graph.arcs.indices
         ports = keys.searchsorted(tails.astype(np.int64) * size + heads) - graph.arcs.indptr[tails]
-        moved = iter(ports[: len(real)].tolist())
-        kinds = [{next(moved): kind for kind in own.kinds.values()} for own in inputs]
+        moved, starts = ports[: len(real)].tolist(), real.indptr.tolist()
         duties = self._timetable.duties(ports[len(real) :])
+        inputs = [
+            Local(own.color, moved[start:stop], own.kinds, part)
+            for own, (start, stop), part in zip(inputs, pairwise(starts), duties, strict=True)
+        ]
         return Prepared(
             graph,
             partial(programs.virtual_edges, self.known, self.shape.max_degree),
-            list(map(Local, [own.color for own in inputs], kinds, duties)),
+            inputs,
             {"edges": len(virtual) // 2, "slots": sum(self._timetable.slots)},
         )
-
-
-def sample_expander(size: int, seed: int) -> tuple[GraphSet, int]:
-    """Draw edges with probability 2 ln n / n until they connect. Also return node 0's reach."""
-    generator = np.random.default_rng(seed)
-    probability = 2 * math.log(size) / size if size else 0
-    while True:
-        cells = generator.choice(size**2, generator.binomial(size**2, probability), replace=False)
-        tails, heads = np.divmod(cells, max(size, 1))
-        graph = network_of(size, tails[tails < heads], heads[tails < heads])
-        depths = depths_from(graph, np.arange(min(size, 1)))
-        if (depths >= 0).all():
-            return graph, int(depths.max(initial=0))
 
 
 _EVERY: tuple[type[Protocol], ...] = (

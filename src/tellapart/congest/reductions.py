@@ -86,7 +86,8 @@ def play(
 ) -> Reduction:
     """Solve a gadget's problem with any protocol of `simulate_wl`, and meter the cut.
 
-    The protocol has the gadget's colors, or more if it needs more.
+    A program of your own has the gadget's colors. A named protocol gets more if it needs them, and
+    the gadget's bounds are then those of one that is built with as many.
 
     Examples
     --------

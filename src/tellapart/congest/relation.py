@@ -53,6 +53,8 @@ def wl_violation(
 
 
 def _first_alike(codes: Array) -> Array:
-    _, firsts, classes = np.unique(codes, return_index=True, return_inverse=True)
-    alike: Array = firsts[classes]
+    """Return, for each node, the first that has its code."""
+    firsts = np.full(codes.max(initial=-1) + 1, len(codes), np.int32)
+    np.minimum.at(firsts, codes, np.arange(len(codes), dtype=np.int32))
+    alike: Array = firsts[codes]
     return alike

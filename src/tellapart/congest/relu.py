@@ -11,7 +11,6 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tellapart.congest.bitstrings import decode, encode
 from tellapart.congest.engine import UNLIMITED, run
 from tellapart.congest.meter import Budget
 from tellapart.congest.node import Node, Steps
@@ -105,6 +104,8 @@ class ReluNetwork:
         self.precision = require_count("precision", precision, 2)
         if precision > _MAX_PRECISION or not self.layers:
             raise InputError(f"a network has a layer or more, of at most {_MAX_PRECISION} bits")
+        self._places = np.arange(precision)[::-1]
+        self._worth = np.append(-1 << precision - 1, 1 << self._places[1:])
         self._lengths = [len(layer.maps[0].weights) // 2 for layer in self.layers]
         self.depth, self.width = len(self.layers), max(self._lengths)
         length = self._lengths[0]
@@ -156,13 +157,13 @@ class ReluNetwork:
 
     def program(self, node: Node) -> Steps[list[int]]:
         """The network as a node program. Words cross an edge in two's complement."""
-        precision, sign = self.precision, 1 << self.precision - 1
+        precision, places, worth = self.precision, self._places, self._worth
         states = [values := np.array(node.input, np.int64)]
         for layer in self.layers:
-            node.send_all(encode((values & 2 * sign - 1).tolist(), precision))
-            inbox = yield node.receive(1)
-            words = decode("".join(inbox.values()), precision) or [0] * len(values)
-            heard = (np.array(words, np.int64).reshape(-1, len(values)) ^ sign) - sign
+            digits = (values[:, None] >> places).astype(np.uint8) & 1 | ord("0")
+            node.send_all(digits.tobytes().decode())
+            text = "".join((yield node.receive(1)).values()) or "0" * digits.size
+            heard = (np.frombuffer(text.encode(), np.uint8) & 1).reshape(-1, *digits.shape) @ worth
             aggregate = heard.max(axis=0) if layer.aggregate == "max" else heard.sum(axis=0)
             if layer.aggregate == "mean":
                 aggregate //= len(heard)

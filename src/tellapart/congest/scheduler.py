@@ -9,8 +9,10 @@ from tellapart.congest.wires import Wires
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.progress import Progress
 
-# A node's state is one of these two, or the Wait that it has yielded.
+# A node's state is one of these, or the Wait that it has yielded. A listener has no unread bit,
+# so a short message goes straight to its inbox.
 _LISTENING = Wait(ANY_PORT, 1, 0, None)
+_EXPECTING = Wait(ANY_PORT, 1, 0, None)
 _HALTED = Wait(NO_PORT, 0, 0, None)
 _LATER = object()
 _PROGRESS_TURNS = 2**12
@@ -33,7 +35,8 @@ class Scheduler:
         self._programs: list[Any] = programs
         self._states = [_LISTENING] * size
         self._running = size
-        self._calendar: dict[int, list[tuple[int, Wait]]] = {}
+        self._alarms = [0] * size  # An entry of the calendar is stale unless its date is here.
+        self._calendar: dict[int, list[int]] = {}
         self._dates: list[int] = []
 
     def run(self, max_rounds: int) -> None:
@@ -72,12 +75,9 @@ class Scheduler:
         for node in nodes:
             meter.node = node
             meter.spent = 1
-            value = woken[node]
             try:
-                if node in unread and states[node] is _LISTENING:
-                    value = self._wires.take_all(node, value, now)
-                wait = programs[node].send(value)
-                while wait is not None or node in unread:
+                wait = programs[node].send(woken[node])
+                while wait is not None or unread[node]:
                     if (value := self._serve(node, wait, now)) is _LATER:
                         break
                     wait = programs[node].send(value)
@@ -102,104 +102,104 @@ class Scheduler:
 
     def _serve(self, node: int, wait: object, now: int) -> object:
         """Return what a node waits for, or put the node to sleep and return _LATER."""
-        wires = self._wires
+        wires, date = self._wires, None
         if wait is None:
-            wait = _LISTENING
-        elif not isinstance(wait, Wait):
+            wait = _EXPECTING
+        elif type(wait) is not Wait:
             raise InputError(
                 f"node {node} yielded {repr(wait)[:40]}: yield nothing, or node.read(...), "
                 "node.receive(...) or node.sleep(...); run a part with 'yield from'"
             )
-        date = None
-        if wait.port >= 0:
+        if (port := wait.port) >= 0:
             if not wait.least:
                 return ""
-            date = wires.arrival(node, wait.port, wait.least)
-            if date is not None and date <= now:
-                return wires.take(node, wait.port, wait.most, now)
-        elif wait.port == ANY_PORT:
+            if port in wires.unread[node]:
+                if bits := wires.take(node, port, wait.least, wait.most, now):
+                    return bits
+                date = wires.arrival(node, port, wait.least)
+        elif port == ANY_PORT:
             if (inbox := wires.take_all(node, {}, now)) or wait.rounds == 0:
                 return inbox
-            if node in wires.unread:
+            if wires.unread[node]:
                 date = now + 1
         elif wait.rounds == 0:
             return None
-        if date is None and wait.rounds is not None:
-            date = now + wait.rounds
-        # A copy, since the calendar tells a current entry from a stale one by identity.
-        self._states[node] = wait = Wait(wait.port, wait.least, wait.most, wait.rounds)
+        self._states[node] = wait
         if date is not None:
-            self._book(date, node, wait)
+            self._book(node, date)
+        elif wait.rounds is not None:
+            self._book(node, now + wait.rounds)
         return _LATER
 
-    def _book(self, date: int, node: int, wait: Wait) -> None:
+    def _book(self, node: int, date: int) -> None:
+        self._alarms[node] = date
         if date in self._calendar:
-            self._calendar[date].append((node, wait))
+            self._calendar[date].append(node)
         else:
-            self._calendar[date] = [(node, wait)]
+            self._calendar[date] = [node]
             heappush(self._dates, date)
 
     def _wake(self, date: int, woken: dict[int, Any]) -> None:
-        for node, wait in self._calendar.pop(date):
-            if self._states[node] is not wait or node in woken:
+        wires, alarms = self._wires, self._alarms
+        for node in self._calendar.pop(date):
+            if alarms[node] != date:
                 continue
+            alarms[node], wait = 0, self._states[node]
             if wait.port >= 0:
-                woken[node] = self._wires.take(node, wait.port, wait.most, date)
+                woken[node] = wires.take(node, wait.port, wait.least, wait.most, date)
+            elif wait.port == ANY_PORT:
+                woken[node] = wires.take_all(node, woken.get(node, {}), date)
             else:
-                listens = wait.port == ANY_PORT
-                woken[node] = self._wires.take_all(node, {}, date) if listens else None
+                woken[node] = None
 
     def _deliver(self) -> dict[int, Inbox]:
         """Put the outbox on the wires, and return the inboxes of the listeners that it wakes."""
         wires, states, now = self._wires, self._states, self._meter.round
         ends, sent, heads, ports = wires.ends, wires.sent, wires.heads, wires.ports
-        base = now * wires.bandwidth
-        shortcut = wires.bandwidth if wires.log is None else 0
+        bandwidth, unread, log = wires.bandwidth, wires.unread, wires.log
+        base = now * bandwidth
         woken: dict[int, Inbox] = {}
-        messages = total = 0
+        started: dict[int, int] = {}  # By size, the messages on idle wires: metered together.
         for first, stop, skipped, bits, may_queue in self._outbox:
-            size = len(bits)
-            if not size:
+            if not (size := len(bits)):
                 continue
-            end, before = base + size, messages
+            allowed, idle_end, idle = may_queue or size <= bandwidth, base + size, 0
             for arc in range(first, stop):
                 if arc == skipped:
                     continue
+                if ends[arc] <= base and allowed:
+                    end = idle_end
+                    idle += 1
+                else:
+                    end = wires.queue(arc, size, may_queue, now)
+                ends[arc] = end
+                sent[arc] += size
+                if log is not None:
+                    log.append((arc, end - size, bits))
                 head = heads[arc]
-                state = states[head]
-                if size > shortcut or ends[arc] > base:
-                    wires.carry(arc, bits, may_queue, now)
-                    if state is _LISTENING and head not in woken:
-                        woken[head] = {}
-                else:  # The usual case of `carry`: one round's message on an idle wire.
-                    ends[arc] = end
-                    sent[arc] += size
-                    messages += 1
-                    if state is _LISTENING:
-                        if head in woken:
-                            woken[head][ports[arc]] = bits
-                        else:
-                            woken[head] = {ports[arc]: bits}
-                        continue
-                if state is not _HALTED:
-                    self._hold(head, ports[arc], bits, state, now)
-            total += size * (messages - before)
-            if size > wires.fullest and messages > before:
-                wires.fullest = size
+                if (wait := states[head]) is _HALTED:
+                    continue
+                port = ports[arc]
+                if wait is _LISTENING and end == idle_end and size <= bandwidth:
+                    if head in woken:
+                        woken[head][port] = bits
+                    else:
+                        woken[head] = {port: bits}
+                    continue
+                if port in unread[head]:
+                    wires.append(head, port, bits, end)
+                else:
+                    unread[head][port] = bits, end
+                if wait.port == ANY_PORT:
+                    self._book(head, now + 1)
+                elif wait.port == port and (date := wires.arrival(head, port, wait.least)):
+                    self._book(head, date)
+            if idle:
+                started[size] = started.get(size, 0) + idle
         self._outbox.clear()
-        if messages:
-            wires.messages += messages
-            wires.changes[base] += total  # Only the round of a position matters.
-            wires.changes[base + 1] -= total
+        for size, arcs in started.items():
+            wires.count(base, size, arcs)
         return woken
-
-    def _hold(self, node: int, port: int, bits: str, wait: Wait, now: int) -> None:
-        self._wires.hold(node, port, bits)
-        if wait.port == port:
-            if (date := self._wires.arrival(node, port, wait.least)) is not None:
-                self._book(date, node, wait)
-        elif wait.port == ANY_PORT and wait is not _LISTENING:
-            self._book(now + 1, node, wait)
 
     def _deadlock(self) -> DeadlockError:
         node = next(node for node, state in enumerate(self._states) if state is not _HALTED)

@@ -1,6 +1,6 @@
 """`simulate_wl`: WL steps, run bit by bit through the engine."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tellapart.congest.engine import UNLIMITED, bandwidth_of, run
+from tellapart.congest.engine import UNLIMITED, bandwidth_of, one_per_node, run
 from tellapart.congest.hashing import as_probability
 from tellapart.congest.meter import Budget
 from tellapart.congest.node import NodeProgram
@@ -160,17 +160,13 @@ def simulate_wl(
 
 def starting_colors(graph: GraphSet, colors: Collection[int] | None) -> list[int]:
     """Return the given colors as integers, or else number the graph's node labels."""
-    if colors is None and graph.node_labels is None:
+    if colors is not None:
+        given = one_per_node("colors", colors, graph.num_nodes)
+        return [require_count("a color", color) for color in given]
+    if graph.node_labels is None:
         return [0] * graph.num_nodes
-    if colors is None and graph.node_labels is not None:
-        colors = np.unique(graph.node_labels.codes, return_inverse=True)[1]
-    values = colors.tolist() if colors is not None and hasattr(colors, "tolist") else colors
-    unordered = isinstance(values, Mapping | Set)
-    if not isinstance(values, Collection) or unordered or len(values) != graph.num_nodes:
-        raise InputError(
-            f"colors must list one color for each of the {graph.num_nodes:,} nodes, in their order"
-        )
-    return [require_count("a color", color) for color in values]
+    numbered: list[int] = np.unique(graph.node_labels.codes, return_inverse=True)[1].tolist()
+    return numbered
 
 
 def make_request(

@@ -4,11 +4,9 @@ They work on any connected graph, and are fast on an expander. Routes are prepar
 alone; the tokens are known only to the nodes that hold them.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from tellapart.congest.bitstrings import bits_for, encode, split
 from tellapart.congest.engine import UNLIMITED, bandwidth_of, run
@@ -16,7 +14,7 @@ from tellapart.congest.node import Node, Steps
 from tellapart.congest.runs import Run
 from tellapart.congest.sorting import rank_keys, sort_keys, sorting_steps
 from tellapart.congest.timetables import Duties, Routes, Timetable
-from tellapart.congest.topology import as_network, require_connected
+from tellapart.congest.topology import as_network
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.errors import InputError, require_count
 
@@ -40,41 +38,42 @@ def route_tokens(
     >>> route_tokens(nx.path_graph(3), tokens, bits=3, width=1, precision=5).outputs
     [[1], [], [5, 7]]
     """
-    routes = _routes(_checked(graph, tokens, bits), "routing")
+    routes = Routes(_checked(graph, tokens, bits), "routing")
     size, id_bits = len(tokens), bits_for(len(tokens))
-    goals = Counter(require_count("a destination", goal) for own in tokens for goal, _ in own)
+    goals = [require_count("a destination", goal) for own in tokens for goal, _ in own]
     if max(goals, default=-1) >= size:
         raise InputError(f"a token goes to node {max(goals)}, but there are {size} nodes")
     length = id_bits + bits
     # No hop takes longer than all tokens together, so by this round all have arrived. Waiting
     # for it adds nothing to the cost, which is the last round that carries a bit.
     slot = -(-length // bandwidth_of(width, precision))
-    deadline = int(routes.distances.max(initial=0)) * goals.total() * slot
+    deadline = int(routes.distances.max(initial=0)) * len(goals) * slot
 
     def program(node: Node) -> Steps[list[int]]:
-        waiting, next_ports = node.input
-        delivered, partial = [], dict.fromkeys(node.ports, "")
+        waiting, next_port = node.input
+        delivered, begun = [], dict.fromkeys(node.ports, "")
         while True:
             for token in waiting:
                 if (goal := int(token[:id_bits], 2)) == node.id:
                     delivered.append(int(token[id_bits:], 2))
                 else:
-                    node.stream(int(next_ports[goal]), token)
+                    node.stream(next_port(goal), token)
             if node.round >= deadline:
                 return sorted(delivered)
             waiting = []
             for port, piece in (yield node.receive(deadline - node.round)).items():
-                text = partial[port] + piece
+                text = begun[port] + piece
                 whole = len(text) - len(text) % length
                 waiting += split(text[:whole], length)
-                partial[port] = text[whole:]
+                begun[port] = text[whole:]
 
-    inputs = []
-    for source, own in enumerate(tokens):
-        others = np.delete(np.arange(size), source)
-        arcs = routes.next_arcs(np.full(size - 1, source), others)
-        table = np.insert(arcs - routes.graph.arcs.indptr[source], source, -1)
-        inputs.append(([encode(goal, id_bits) + encode(value, bits) for goal, value in own], table))
+    inputs = [
+        (
+            [encode(goal, id_bits) + encode(value, bits) for goal, value in own],
+            partial(routes.next_port, source),
+        )
+        for source, own in enumerate(tokens)
+    ]
     return run(
         routes.graph,
         program,
@@ -147,7 +146,7 @@ def sorting_duties(graph: Any) -> list[Duties]:
     [[1], [0], [0], [0]]
     """
     network = as_network(graph)
-    return Timetable(_routes(network, "sorting"), sorting_steps(network.num_nodes)).duties()
+    return Timetable(Routes(network, "sorting"), sorting_steps(network.num_nodes)).duties()
 
 
 def _with_keys(
@@ -173,7 +172,3 @@ def _checked(graph: Any, tokens: Sequence[object], bits: int) -> GraphSet:
     if len(tokens) != network.num_nodes:
         raise InputError(f"give a list of tokens for each of the {network.num_nodes:,} nodes")
     return network
-
-
-def _routes(network: GraphSet, what: str) -> Routes:
-    return Routes(network, int(require_connected(network, what).max(initial=0)))

@@ -1,24 +1,33 @@
 """The graphs that the model runs on: simple and undirected. A set counts as one network."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from tellapart.features.path_kernels import UNREACHED, count_hops
 from tellapart.graphs.arcs import Arcs, sort_order
+from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.runtime.arrays import Array, Indices, Integers, offsets_of
+from tellapart.runtime.arrays import Array, Indices, frozen, offsets_of
 from tellapart.runtime.errors import InputError
 
 
 def as_network(graph: Any) -> GraphSet:
     """Return the input as a `GraphSet`, and refuse it unless it is simple and undirected."""
     graphs = as_graphs(graph)
-    if not graphs.arcs.simple:
+    if not (arcs := graphs.arcs).simple:
+        kinds = {
+            "one-way arcs": arcs.directed,
+            "loops": arcs.has_loops,
+            "parallel edges": arcs.has_parallel,
+        }
+        extras = " and ".join(kind for kind, present in kinds.items() if present)
         raise InputError(
-            f"the CONGEST model needs a simple undirected graph, and this one has "
-            f"{extras_of(graphs)}: pass tellapart.congest.underlying(graph)"
+            f"the CONGEST model needs a simple undirected graph, and this one has {extras}: "
+            "pass tellapart.congest.underlying(graph)"
         )
     return graphs
 
@@ -27,17 +36,6 @@ def wl_network(graph: Any, edge_labels: bool) -> GraphSet:
     """Return `as_network` of the input, with its edge labels only if they are to count."""
     network = as_network(graph)
     return network if edge_labels or network.arcs.labels is None else underlying(network)
-
-
-def extras_of(graphs: GraphSet) -> str:
-    """Name what keeps graphs from being simple and undirected."""
-    arcs = graphs.arcs
-    kinds = {
-        "one-way arcs": arcs.directed,
-        "loops": arcs.has_loops,
-        "parallel edges": arcs.has_parallel,
-    }
-    return " and ".join(kind for kind, present in kinds.items() if present)
 
 
 def underlying(graphs: Any) -> GraphSet:
@@ -54,7 +52,7 @@ def underlying(graphs: Any) -> GraphSet:
     if old.simple:
         arcs = old if old.labels is None else Arcs(old.indptr, old.indices)
     else:
-        arcs = simple_arcs(whole.num_nodes, old.tails(), old.indices)
+        arcs = network_of(whole.num_nodes, old.tails(), old.indices).arcs
     return replace(whole, arcs=arcs, input_arcs=None, targets=None, splits=())
 
 
@@ -91,21 +89,23 @@ def largest_component(graph: Any) -> GraphSet:
     )
 
 
-def simple_arcs(size: int, tails: Array, heads: Array) -> Arcs:
-    """Return both directions of each distinct pair of different nodes."""
-    from scipy.sparse import csr_array
-
-    apart = tails != heads
-    tails, heads = tails[apart], heads[apart]
-    one_way = csr_array((np.ones(len(tails), np.bool_), (tails, heads)), shape=(size, size))
-    both = (one_way + one_way.T).tocsr()
-    both.sort_indices()
-    return Arcs(both.indptr.astype(np.int32), both.indices.astype(np.int32))
-
-
 def network_of(size: int, tails: Array, heads: Array) -> GraphSet:
-    """Return the simple graph with these edges."""
-    return GraphSet(offsets_of([size]), simple_arcs(size, tails, heads))
+    """Return the simple graph with an edge for each distinct pair of different nodes."""
+    apart = tails != heads
+    built = from_edges([size], tails[apart], heads[apart], undirected=True, merge=True)
+    return GraphSet(built.node_offsets, built.arcs)
+
+
+def sample_expander(size: int, seed: int) -> GraphSet:
+    """Draw Theorem 10's virtual edges, each with probability 2 ln n / n, until they connect."""
+    generator = np.random.default_rng(seed)
+    probability = 2 * math.log(size) / size if size else 0
+    while True:
+        cells = generator.choice(size**2, generator.binomial(size**2, probability), replace=False)
+        tails, heads = np.divmod(cells, max(size, 1))
+        graph = network_of(size, tails[tails < heads], heads[tails < heads])
+        if graph.derived(_depths).min(initial=0) >= 0:
+            return graph
 
 
 def degrees_of(graph: GraphSet) -> Indices:
@@ -120,28 +120,25 @@ def far_ports(graph: GraphSet) -> Indices:
     return ports
 
 
-def depths_from(graph: GraphSet, roots: Array) -> Integers:
+def depths_from(graph: GraphSet, roots: Array) -> Indices:
     """Return each node's distance from the nearest root, or -1 where there is no path."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import breadth_first_order
-
     # One search from an extra node, with an arc to each root, serves all graphs of a set.
     size, arcs = graph.num_nodes, graph.arcs
-    heads = np.concatenate([arcs.indices, roots], dtype=np.int32)
-    indptr = np.append(arcs.indptr, np.int32(len(heads)))
-    matrix = csr_array((np.ones(len(heads)), heads, indptr), shape=(size + 1, size + 1))
-    above = breadth_first_order(matrix, size)[1]
-    depths = (above >= 0).astype(np.int64)
-    above[above < 0] = size
-    while (above != size).any():  # Each pass doubles the jump toward the extra node.
-        depths += depths[above]
-        above = above[above]
-    return depths[:size] - 1
+    heads = frozen(np.concatenate([arcs.indices, roots], dtype=np.int32))
+    indptr = frozen(np.append(arcs.indptr, np.int32(len(heads))))
+    hops = np.full(size + 1, UNREACHED, np.int32)
+    count_hops(indptr, heads, 0, size, 1, hops, np.empty(size + 2, np.int32))
+    depths: Indices = np.maximum(hops[:size] - 1, -1)
+    return depths
 
 
-def require_connected(graph: GraphSet, what: str) -> Integers:
+def _depths(graph: GraphSet) -> Indices:
+    return frozen(depths_from(graph, np.arange(min(graph.num_nodes, 1))))
+
+
+def require_connected(graph: GraphSet, what: str) -> Indices:
     """Return the distances from node 0, and refuse a graph in which some are infinite."""
-    depths = depths_from(graph, np.arange(min(graph.num_nodes, 1)))
+    depths = graph.derived(_depths)
     if apart := int((depths < 0).sum()):
         raise DisconnectedError(what, apart, graph.num_nodes)
     return depths

@@ -34,15 +34,17 @@ class Gathered(NamedTuple):
 
 def exchange(node: Node, messages: str | Mapping[int, str]) -> Steps[list[str]]:
     """Send one message on all ports, or one each on some. Return one of equal length from each."""
+    heard, read = [], node.read
     if isinstance(messages, str):
         node.stream_all(messages)
-        messages = dict.fromkeys(node.ports, messages)
-    else:
-        for port, message in messages.items():
-            node.stream(port, message)
-    heard = []
+        count = len(messages)
+        for port in node.ports:
+            heard.append((yield read(port, count)))
+        return heard
     for port, message in messages.items():
-        heard.append((yield node.read(port, len(message))))
+        node.stream(port, message)
+    for port, message in messages.items():
+        heard.append((yield read(port, len(message))))
     return heard
 
 
@@ -96,26 +98,35 @@ def upcast(
     header_bits = len(record) if header_bits is None else header_bits
     if header_bits + body_bits(record[:header_bits]) != len(record):
         raise InputError(f"node {node.id} has a record whose header misstates its length")
-    upward = () if tree.parent is None else (tree.parent,)
-    gathered = Gathered([] if upward else [record], [])
-    for port in upward:
-        node.stream(port, record)
+    parent, gathered = tree.parent, Gathered([], [])
+    if parent is None:
+        gathered.records.append(record)
+    else:
+        node.stream(parent, record + ("1" if tree.children else "0"))
     for child in tree.children:
-        for port in upward:
-            node.stream(port, "1")
-        size, unfinished = 0, 1
-        while unfinished:
-            header = yield from _relay(node, child, upward, header_bits)
-            rest = yield from _relay(node, child, upward, body_bits(header) + 1)
-            if not upward:
-                gathered.records.append(header + rest[:-1])
-            size += 1
-            while rest[-1] == "0" and (unfinished := unfinished - 1):
-                rest = yield from _relay(node, child, upward, 1)
-            unfinished += rest[-1] == "1"
+        # A marker of 1 opens a stream, and one of 0 closes the last that is open.
+        text, needed, in_header, unclosed, size = "", header_bits, True, 1, 0
+        while unclosed:
+            if len(text) < needed:
+                if parent is None:
+                    text += yield node.read(child, needed - len(text))
+                    continue
+                certain = (
+                    needed - len(text) + unclosed - (not in_header)
+                )  # No bit of a later phase.
+                node.stream(parent, piece := (yield node.read_some(child, certain)))
+                text += piece
+            elif in_header:
+                needed, in_header, size = needed + body_bits(text[:needed]) + 1, False, size + 1
+                after_record = True
+            else:
+                if parent is None and after_record:
+                    gathered.records.append(text[: needed - 1])
+                in_header, after_record, text = text[needed - 1] == "1", False, text[needed:]
+                needed, unclosed = (header_bits, unclosed + 1) if in_header else (1, unclosed - 1)
         gathered.sizes.append(size)
-    for port in upward:
-        node.stream(port, "0")
+        if parent is not None:
+            node.stream(parent, "0" if child == tree.children[-1] else "1")
     return gathered
 
 

@@ -22,7 +22,8 @@ class Wires:
     ends
         For each arc, the position after its last bit.
     unread
-        By node and port, the bits that the node has not read, whether or not they have arrived.
+        By node and port, the bits that the node has not read, whether or not they have arrived,
+        and the position after them. They are the sender's own string until a part is added or read.
     changes
         By position, how the number of busy wires changes there.
     log
@@ -31,83 +32,80 @@ class Wires:
 
     def __init__(self, graph: GraphSet, bandwidth: int, trace: bool) -> None:
         self.bandwidth = bandwidth
+        self._tails = graph.arcs.tails
         self.firsts: list[int] = graph.arcs.indptr.tolist()
         # Packed, since in a large network every separate int object is a cache miss.
         self.heads = array("i", graph.arcs.indices.tobytes())
-        ports = far_ports(graph)
-        self.ports = array("i", ports.tobytes())
-        self._backs = array("i", (graph.arcs.indptr[graph.arcs.indices] + ports).tobytes())
+        self.ports = array("i", far_ports(graph).tobytes())
         self.ends = [0] * len(self.heads)
         self.sent = [0] * len(self.heads)
-        self.unread: dict[int, dict[int, bytearray]] = {}
+        self.unread: list[dict[int, tuple[str | bytearray, int]]] = [{} for _ in self.firsts[1:]]
         self.changes: defaultdict[int, int] = defaultdict(int)
         self.messages = 0
         self.fullest = 0
         self.log: list[tuple[int, int, str]] | None = [] if trace else None
 
-    def carry(self, arc: int, bits: str, may_queue: bool, now: int) -> None:
-        """Put bits on an arc, behind those already there, after ``now`` rounds."""
-        bandwidth = self.bandwidth
-        base, start = now * bandwidth, self.ends[arc]
-        if start < base:
-            start = base
-        self.ends[arc] = end = start + len(bits)
-        if not may_queue and end - base > bandwidth:
-            raise self._oversize(arc, now, end - base)
-        self.sent[arc] += len(bits)
-        self.changes[start] += 1
-        self.changes[end] -= 1
-        self.messages += -start // bandwidth - -end // bandwidth  # The rounds newly in use.
-        if self.fullest < bandwidth:
-            self.fullest = max(self.fullest, min(bandwidth, end - start + start % bandwidth))
-        if self.log is not None:
-            self.log.append((arc, start, bits))
+    def queue(self, arc: int, size: int, may_queue: bool, now: int) -> int:
+        """Find room for bits behind those on an arc, and return the position after them."""
+        base = now * self.bandwidth
+        start = max(self.ends[arc], base)
+        if not may_queue and start + size - base > self.bandwidth:
+            node = int(self._tails()[arc])
+            raise BandwidthError(
+                node,
+                now + 1,
+                self.bandwidth,
+                f"{start + size - base:,} bits on port {arc - self.firsts[node]} pass the limit of "
+                f"{self.bandwidth:,} a round (width x precision): send fewer, or queue them with "
+                "node.stream",
+            )
+        self.count(start, size, 1)
+        return start + size
 
-    def hold(self, node: int, port: int, bits: str) -> None:
-        """Keep bits at a port until they are read."""
-        if node not in self.unread:
-            self.unread[node] = {port: bytearray(bits, "ascii")}
-        elif port in (buffers := self.unread[node]):
-            buffers[port] += bits.encode()
-        else:
-            buffers[port] = bytearray(bits, "ascii")
+    def count(self, start: int, size: int, arcs: int) -> None:
+        """Meter ``size`` bits from a position on, on so many arcs."""
+        bandwidth, end = self.bandwidth, start + size
+        self.changes[start] += arcs
+        self.changes[end] -= arcs
+        self.messages += arcs * (-start // bandwidth - -end // bandwidth)  # Rounds newly in use.
+        if self.fullest < bandwidth:
+            self.fullest = max(self.fullest, min(bandwidth, size + start % bandwidth))
+
+    def append(self, node: int, port: int, bits: str, end: int) -> None:
+        """Put bits behind those that are unread at a port."""
+        held = self.unread[node][port][0]
+        if isinstance(held, str):
+            held = bytearray(held, "ascii")
+        held += bits.encode()
+        self.unread[node][port] = held, end
 
     def arrival(self, node: int, port: int, count: int) -> int | None:
-        """Return the round by which ``count`` unread bits are at a port; None if not yet sent."""
-        buffer = self.unread[node].get(port) if node in self.unread else None
-        if buffer is None or len(buffer) < count:
-            return None
-        end = self.ends[self._backs[self.firsts[node] + port]]
-        return -((len(buffer) - count - end) // self.bandwidth)
+        """Return the round by which a port has ``count`` of its unread bits, if it has so many."""
+        held, end = self.unread[node][port]
+        return -((len(held) - count - end) // self.bandwidth) if len(held) >= count else None
 
-    def take(self, node: int, port: int, most: int, now: int) -> str:
-        """Remove and return up to ``most`` of the bits that have arrived at a port."""
-        buffers = self.unread[node]
-        buffer = buffers[port]
-        end = self.ends[self._backs[self.firsts[node] + port]]
-        count = min(most, len(buffer) + now * self.bandwidth - end)
-        if count < len(buffer):
-            bits = buffer[:count].decode()
-            del buffer[:count]
-            return bits
-        del buffers[port]
-        if not buffers:
-            del self.unread[node]
-        return buffer.decode()
+    def take(self, node: int, port: int, least: int, most: int, now: int) -> str:
+        """Remove and return up to ``most`` unread bits of a port, if ``least`` have arrived."""
+        unread = self.unread[node]
+        held, end = unread[port]
+        count = size = len(held)
+        if (late := end - now * self.bandwidth) > 0:
+            count -= late
+        if count < least:
+            return ""
+        if count == size <= most:
+            del unread[port]
+            return held if isinstance(held, str) else held.decode()
+        if isinstance(held, str):
+            held = bytearray(held, "ascii")
+            unread[port] = held, end
+        bits = held[: count if count < most else most].decode()
+        del held[: len(bits)]
+        return bits
 
     def take_all(self, node: int, inbox: Inbox, now: int) -> Inbox:
         """Add all bits that have arrived at a node to an inbox, and put it in order of ports."""
-        for port in list(self.unread.get(node, ())):
-            if bits := self.take(node, port, len(self.unread[node][port]), now):
+        for port, (held, _) in list(self.unread[node].items()):
+            if bits := self.take(node, port, 1, len(held), now):
                 inbox[port] = inbox.get(port, "") + bits
-        return dict(sorted(inbox.items()))
-
-    def _oversize(self, arc: int, now: int, count: int) -> BandwidthError:
-        back = self._backs[arc]
-        return BandwidthError(
-            self.heads[back],
-            now + 1,
-            self.bandwidth,
-            f"{count:,} bits on port {self.ports[back]} pass the limit of {self.bandwidth:,} a "
-            "round (width x precision): send fewer, or queue them with node.stream",
-        )
+        return dict(sorted(inbox.items())) if len(inbox) > 1 else inbox

@@ -17,6 +17,8 @@ def run(options: Options) -> Result:
     scales, seed = (1, 2, 4, 8, 16) if options.full else (1, 2, 4), options.seed
     rows = [RowsGadget(32 * scale, 8 * scale) for scale in scales]
     pairs = [PairsGadget(100 * scale) for scale in scales]
+    rows.append(RowsGadget(10, 1, bridge=10 * scales[-1]))
+    pairs.append(PairsGadget(2, bridge=10 * scales[-1]))
     return Result(
         "What one WL step must cost: the lower bounds of the CONGEST paper's Table 1",
         {"width x precision": _PRECISION, "failure probability": _FAILURE, "seed": seed},
@@ -38,9 +40,12 @@ def run(options: Options) -> Result:
         [
             "A lower bound holds for the worst input of its family. Each measured figure is the "
             "greater of two runs, on equal and on independent random inputs.",
+            "The gadgets with a long bridge show the term D.",
             "A virtual node adds edges across the cut, so Theorem 2 does not bind it.",
             "Theorem 7's explicit bound is for error-free protocols only: the paper's proof for "
             "bounded error has a gap, so hash-rank is shown without one.",
+            "The stars that are searched are too small for Theorem 6's explicit bound. Its "
+            "counting still applies: their hubs have more types than the protocol has colors.",
         ],
     )
 
@@ -62,12 +67,13 @@ def _play_twice(gadget: Gadget, protocol: str, seed: int) -> list[Reduction]:
     ]
 
 
-def _details(games: list[Reduction], least: int | None) -> dict[str, Cell]:
+def _details(gadget: Gadget, games: list[Reduction], least: int | None) -> dict[str, Cell]:
     graph = games[0].simulation.graph
     return {
         "explicit lower bound": least,
         "n": graph.num_nodes,
         "m": graph.num_edges,
+        "bridge": gadget.bridge,
         "bits across the cut": max(game.cut_bits for game in games),
         "right answers": f"{sum(game.answer == game.truth for game in games)} of {len(games)}",
     }
@@ -85,7 +91,7 @@ def _depths(
                 protocol,
                 rounds,
                 None if protocol == "virtual-node" else order,
-                _details(games, least if protocol == "tree" else None),
+                _details(gadget, games, least if protocol == "tree" else None),
             )
 
 
@@ -95,7 +101,7 @@ def _random_bits(gadget: StarGadget, seed: int) -> Row:
     least = StarGadget(gadget.digits, simulation.num_colors).least_random_bits(
         depth=simulation.rounds, width=1, precision=_PRECISION, failure_probability=_FAILURE
     )
-    return Row("hash", simulation.random_bits, "Ω(log n)", _details(games, least))
+    return Row("hash", simulation.random_bits, "Ω(log n)", _details(gadget, games, least))
 
 
 def _searches(seed: int) -> Iterator[Row]:
@@ -104,8 +110,8 @@ def _searches(seed: int) -> Iterator[Row]:
     for label, gadget, protocol, rounds, random_bits, failure in [
         (f"Theorem 2: tree, stopped after {short[0]} rounds", rows, "tree", short[0], 0, _FAILURE),
         ("Theorem 2: hash at risk 9/10, with a fixed seed", rows, "hash", None, 0, 0.9),
-        ("Theorem 6: hash at risk 1/2, with a fixed seed", StarGadget(12), "hash", None, 0, 0.5),
-        ("Theorem 6: hash at risk 1/5, with 2 random bits", StarGadget(16), "hash", None, 2, 0.2),
+        ("Stars: hash at risk 1/2, with a fixed seed", StarGadget(12), "hash", None, 0, 0.5),
+        ("Stars: hash at risk 1/5, with 2 random bits", StarGadget(16), "hash", None, 2, 0.2),
         (f"Theorem 7: tree, stopped after {short[1]} rounds", pairs, "tree", short[1], 0, _FAILURE),
     ]:
         found = find_failure(

@@ -11,9 +11,9 @@ import numpy as np
 from tellapart.congest.bitstrings import bits_for
 from tellapart.congest.protocols import PROTOCOLS
 from tellapart.congest.simulation import Simulation, simulate_wl
-from tellapart.congest.timetables import Routes
-from tellapart.congest.topology import degrees_of, network_of, require_connected
+from tellapart.congest.topology import degrees_of, network_of
 from tellapart.experiments import Options, Result, Row, Table
+from tellapart.features.paths import distances
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.progress import Progress
 
@@ -40,8 +40,7 @@ def run(options: Options) -> Result:
         for size in sizes:
             generator = np.random.default_rng([options.seed, size])
             graph, colors = _graph(size, generator), generator.integers(0, 4, size)
-            routes = Routes(graph, int(require_connected(graph, "this experiment").max()))
-            diameter = int(routes.distances.max())
+            diameter = int(np.max(distances(graph)))
             for name, protocol in PROTOCOLS.items():
                 result = simulate_wl(
                     graph,
@@ -110,7 +109,7 @@ def _figures(result: Simulation, diameter: int) -> Iterator[_Figure]:
         "tree": ("O(D + m log n / wp)", diameter + graph.num_edges * words),
         "hash-rank": ("O(D + n log n / wp)", diameter + graph.num_nodes * words),
         "virtual-node": ("O(Δ log n / wp)", largest_type),
-        "virtual-edges": ("none; Δ log^4 n / wp", largest_type * log**3),
+        "virtual-edges": ("not claimed; Δ log^4 n / wp", largest_type * log**3),
     }
     yield _Figure("d", result.rounds, *orders.get(result.protocol, ("1", 1)))
     if result.protocol not in orders:
