@@ -9,12 +9,20 @@ from hypothesis import strategies as st
 from sklearn import metrics as reference
 
 import tellapart as ta
-from tellapart.auditing.metrics import metric_named
+from tellapart.auditing.metrics import Alone, metric_named
 
 
 def items(targets, classes=3):
     rows = st.lists(st.tuples(st.integers(0, classes), targets), min_size=1, max_size=12)
     return rows.map(lambda drawn: tuple(map(np.array, zip(*drawn, strict=True))))
+
+
+def best(name, classes, targets):
+    """The bound, which must be the same when the items that are alone are given as sums."""
+    score, kept = metric_named(name).best, np.bincount(classes)[classes] > 1
+    alone = Alone(int((~kept).sum()), int((targets[~kept] == 1).sum()))
+    assert score(classes[kept], targets[kept], alone) == score(classes, targets, Alone())
+    return score(classes, targets, Alone())
 
 
 def best_of(score, classes, outputs):
@@ -38,7 +46,7 @@ def average_precision(labels, scores):
 def test_accuracy(drawn):
     classes, labels = drawn
     expected = best_of(lambda guess: (guess == labels).mean(), classes, (0, 1, 2, 40))
-    assert metric_named("accuracy").best(classes, labels) == expected
+    assert best("accuracy", classes, labels) == expected
 
 
 @given(items(st.integers(0, 1)).filter(lambda drawn: len(set(drawn[1])) == 2))
@@ -50,11 +58,11 @@ def test_binary_metrics(drawn):
         **{f"hits@{k}": lambda scores, k=k: hits(labels, scores, k) for k in (1, 2, 4)},
     }.items():
         expected = best_of(score, classes, range(4))
-        assert metric_named(name).best(classes, labels) == pytest.approx(expected), name
+        assert best(name, classes, labels) == pytest.approx(expected), name
     attained = best_of(lambda scores: average_precision(labels, scores), classes, range(4))
-    assert attained - 1e-12 <= metric_named("ap").best(classes, labels) <= 1
-    assert metric_named("ap").best(0 * classes, labels) == pytest.approx(labels.mean())
-    assert metric_named("ap").best(np.arange(len(labels)), labels) == 1
+    assert attained - 1e-12 <= best("ap", classes, labels) <= 1
+    assert best("ap", 0 * classes, labels) == pytest.approx(labels.mean())
+    assert best("ap", np.arange(len(labels)), labels) == 1
 
 
 def test_the_references_are_the_usual_metrics():
@@ -71,7 +79,7 @@ def test_average_precision_is_bounded_where_ranking_by_share_is_not_best():
     by_share, better = (
         average_precision(labels, np.array(t)[classes]) for t in ([2, 1, 0], [2, 0, 1])
     )
-    assert by_share < better <= metric_named("ap").best(classes, labels)
+    assert by_share < better <= best("ap", classes, labels)
 
 
 @given(items(st.integers(-2, 2).map(lambda value: value / 10)))
@@ -79,15 +87,15 @@ def test_errors(drawn):
     classes, values = drawn
     mae = -best_of(lambda guess: -np.abs(guess - values).mean(), classes, np.arange(-2, 3) / 10)
     means = np.array([values[classes == each].mean() for each in classes])
-    assert metric_named("mae").best(classes, values) == pytest.approx(mae)
+    assert best("mae", classes, values) == pytest.approx(mae)
     rmse = np.sqrt(np.square(values - means).mean())
-    assert metric_named("rmse").best(classes, values) == pytest.approx(rmse, abs=1e-12)
+    assert best("rmse", classes, values) == pytest.approx(rmse, abs=1e-12)
 
 
 def test_undefined_scores_are_none():
     classes = np.array([0, 1])
-    assert metric_named("roc-auc").best(classes, np.array([1, 1])) is None
-    assert metric_named("f1").best(classes, np.array([0, 0])) is None
+    assert best("roc-auc", classes, np.array([1, 1])) is None
+    assert best("f1", classes, np.array([0, 0])) is None
 
 
 def test_a_mistyped_metric_gets_the_nearest():

@@ -17,13 +17,14 @@ import tellapart as ta
 from tellapart.auditing import loading, search, streamed
 from tellapart.streaming import buckets, survey
 from tellapart.streaming.stream import open_stream
+from tests.plain import partition
 
 CHEAP = {"models": ["wl+walks:4"]}
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(streamed, "_BATCH_NODES", 2000)
+    monkeypatch.setattr(streamed, "_BATCH_BYTES", 1000)
     monkeypatch.setattr(buckets, "_BUCKET_BYTES", 2**15)
 
 
@@ -35,6 +36,12 @@ def assert_equal_reports(paths, *arguments, **options):
     assert "fingerprints" not in expected.exactness
     assert found.to_dict() | {"exactness": ""} == expected.to_dict() | {"exactness": ""}
     assert found.examples == expected.examples
+    for ours, theirs in zip(found.columns, expected.columns, strict=True):
+        cells = [cell for at in range(0, found.items, 99) for cell in ours.values[at : at + 99]]
+        same = partition if ours.title.startswith("class:") else np.nan_to_num
+        if isinstance(theirs.values[0], str):
+            same = list
+        assert (ours.title, list(same(cells))) == (theirs.title, list(same(theirs.values)))
     return found
 
 
@@ -63,6 +70,32 @@ def test_targets_and_splits_are_matched_by_id_over_several_files(atlas_lines, tm
     assert {each.kind for each in report.findings} >= {"collision", "label-conflict", "leakage"}
     report.to_csv(tmp_path / "items.csv")
     assert len((tmp_path / "items.csv").read_text().splitlines()) == len(atlas_lines) + 1
+
+
+@pytest.mark.parametrize("metric", ["roc-auc", "f1", "ap", "hits@3", "mae", "rmse", None])
+def test_graphs_that_are_alone_count_as_sums(atlas_lines, tmp_path, metric):
+    """With two tasks, missing targets, and parts that overlap, so that lone graphs leak too."""
+    (path := tmp_path / "some.g6").write_bytes(b"".join(atlas_lines[:400]))
+    targets = np.random.default_rng(0).choice([0, 1, np.nan], (400, 2)) if metric else None
+    split = [{"train": range(250), "test": range(240, 380)}, {"valid": [0], "test": [1, 2]}]
+    assert_equal_reports(path, targets, split=split, metric=metric, **CHEAP)
+
+
+def test_only_graphs_that_collide_are_held(tmp_path):
+    lines = [nx.to_graph6_bytes(graph, header=False) for graph in nx.graph_atlas_g()]
+    (path := tmp_path / "atlas.g6").write_bytes(b"".join(lines))
+    with open_stream(path) as stream:
+        found = survey.Survey(stream, "both", 16, annotated=False)
+    pairs = [each for listed in found.grouping()._pairs.values() for each in listed]
+    assert (sum(each.shape[1] for each in pairs), len(found.sizes)) == (1253 - 1227, 0)
+    assert [found.grouping().count(depth) for depth in (1, 2, 3, 4)] == [494, 1157, 1223, 1227]
+    path.write_bytes(b"".join(lines[:30]))
+    assert assert_equal_reports(path).alone == 30
+
+
+def test_an_isomorphism_test_past_its_budget_is_skipped(atlas, monkeypatch):
+    monkeypatch.setattr("tellapart.auditing.auditing._ISOMORPHISM_SHARE", 1e-9)
+    assert assert_equal_reports(atlas, **CHEAP).isomorphism is None
 
 
 @pytest.mark.parametrize("options", [{}, {"id_column": "name", "features": "none"}])
@@ -101,11 +134,20 @@ def test_the_joint_stable_depth_and_every_partition(tmp_path_factory, listed, wi
     with pytest.MonkeyPatch.context() as patch, open_stream(path) as stream:
         patch.setattr("tellapart.streaming.layouts._CHUNK_BYTES", {"graph6": 3})
         patch.setattr(survey, "_WITNESS_NODES", witness_nodes)
-        found = survey.Survey(stream, "both", 3)
+        found = survey.Survey(stream, "both", 3, annotated=True)
         assert found.depth == ta.refine(path).depth
         for depth in (0, 1, 2, 5, None):
-            expected, classes = ta.refine(path, depth=depth).graph_colors, found.classes(depth)
+            expected, grouping = ta.refine(path, depth=depth).graph_colors, found.grouping(depth)
+            classes = grouping.classes(depth)
+            assert grouping.count(depth) == expected.max() + 1
             assert np.array_equal(classes[:, None] == classes, expected[:, None] == expected)
+
+
+def test_a_small_graph_can_deepen_the_joint_stable_depth(tmp_path, monkeypatch):
+    """The middle of the path looks like a cycle for one round after the path itself is stable."""
+    monkeypatch.setattr("tellapart.streaming.layouts._CHUNK_BYTES", {"graph6": 3})
+    path = write(tmp_path / "two.s6", [nx.path_graph(41), nx.cycle_graph(3)])
+    assert assert_equal_reports(path).stable_depth == 21
 
 
 def test_large_input_is_streamed_by_itself(cli, atlas, monkeypatch):

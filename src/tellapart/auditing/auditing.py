@@ -20,7 +20,7 @@ from tellapart.auditing.leakage import check_leakage
 from tellapart.auditing.loading import Route, load_task, open_task
 from tellapart.auditing.partitions import shared
 from tellapart.auditing.scoring import Scorer
-from tellapart.auditing.search import OVER_BUDGET, Result, Search
+from tellapart.auditing.search import OVER_BUDGET, Search
 from tellapart.auditing.shortcuts import ShortcutCheck, default_steps
 from tellapart.auditing.snippets import code_for
 from tellapart.auditing.streamed import HashedClasses, StreamedTask
@@ -31,9 +31,9 @@ from tellapart.models.model import Model
 from tellapart.refinement.relations import Direction
 from tellapart.reporting.report import Bound, Report
 from tellapart.reporting.wording import agreeing, counted
-from tellapart.runtime.arrays import Array, Indices
-from tellapart.runtime.errors import InputError, LimitError, require_choice, require_count
-from tellapart.runtime.limits import limits, work_limit
+from tellapart.runtime.arrays import Array
+from tellapart.runtime.errors import InputError, require_choice, require_count
+from tellapart.runtime.limits import work_limit
 from tellapart.streaming.stream import is_paths
 
 DEFAULT_BUDGET = 4e9
@@ -131,7 +131,7 @@ def audit(
 
 
 def _report(
-    items: Task,
+    whole: Task,
     left_in: Array,
     *,
     named: list[Candidate] | None,
@@ -142,46 +142,39 @@ def _report(
     direction: Direction,
     seed: int,
 ) -> Report:
-    classes, skipped = _classes(items, direction), dict[str, str]()
-    plain = classes.plain
-    stable = scorer.bound(plain)
-    if scorer.metric is not None and stable.best is None:
-        raise InputError(
-            f"{scorer.metric.title} is undefined, since the targets are all of one class: "
-            "check the targets, or choose another --metric"
-        )
-    depths = _depth_rows(classes, scorer, stable)
-    enough_depth = _enough_depth(classes, scorer, depths, stable)
-    orbits = _orbits(classes, budget)
+    classes, skipped = _classes(whole, scorer, direction, budget), dict[str, str]()
+    held, plain, orbits = classes.task, classes.plain, classes.orbits
+    stable = classes.scorer.bound(plain)
+    depths = _depth_rows(classes, stable)
     if orbits is None:
         skipped["isomorphism"] = OVER_BUDGET
 
-    search = Search(items, scorer, Result(Candidate(), plain, stable), orbits, direction)
+    search = Search(whole, classes, stable, direction)
     limited = search.can_gain
     if named is None:
-        search.run_within(budget, default_candidates(items))
+        search.run_within(budget, default_candidates(whole))
         if not limited:
             skipped["stronger models"] = "plain message passing reaches the bound for any model"
     else:
         search.run_all(named)
     fix = search.best
 
-    duplicates = collisions.duplicate_nodes(items)
-    alike = list(collisions.check_collisions(items, plain, orbits))
-    leakage, leaks = check_leakage(items, plain, orbits, duplicates)
+    duplicates = collisions.duplicate_nodes(held)
+    alike = list(collisions.check_collisions(held, plain, orbits))
+    leakage, leaks = check_leakage(whole, held, plain, orbits, duplicates)
     if leakage is None:
         skipped["leakage"] = "there is no split with train and test parts (--split)"
     flagged = [
         *alike,
         *collisions.check_duplicate_nodes(duplicates),
         *leaks,
-        *_left_in(items, left_in),
+        *_left_in(held, left_in),
     ]
 
-    probes = ShortcutCheck(items, seed, known.cost_class if known else None)
+    probes = ShortcutCheck(whole, seed, known.cost_class if known else None)
     steps = [s for each in named or [fix.candidate] for s in each.parts]
     shortcuts = (
-        probes.run([*steps, *default_steps(items)], _SHORTCUT_SHARE * budget)
+        probes.run([*steps, *default_steps(whole)], _SHORTCUT_SHARE * budget)
         if named is None
         else probes.run(steps, work_limit())
     )
@@ -189,30 +182,30 @@ def _report(
     partitions = {"wl": plain, str(fix.candidate): fix.classes, "iso": orbits}
     report = Report(
         verdict=(),
-        task=items.level,
-        items=len(items),
+        task=whole.level,
+        items=len(whole),
         metric=scorer.metric.name if scorer.metric else None,
         metric_title=scorer.metric.title if scorer.metric else None,
         metric_is_error=scorer.metric is not None and scorer.metric.is_error,
         depths=tuple(depths),
         stable=stable,
         stable_depth=classes.depth,
-        enough_depth=enough_depth,
+        enough_depth=_enough_depth(classes, depths, stable),
         isomorphism=None if orbits is None else search.ceiling,
         duplicated=None if orbits is None else int(shared(orbits).sum()),
-        alone=int((~shared(fix.classes)).sum()),
+        alone=len(whole) - int(shared(fix.classes).sum()),
         models=tuple(search.trials),
         recommendation=str(fix.candidate),
         code=code_for(fix.candidate),
-        findings=(*(each.finding(items) for each in flagged), *shortcuts),
+        findings=(*(each.finding(held) for each in flagged), *shortcuts),
         leakage=leakage,
         capacity=capacity,
         skipped=skipped | probes.skipped,
         exactness=_exactness(classes, search.error),
-        source=_source(items, direction),
-        size={name: count for name, count in items.size._asdict().items() if name != "simple"},
-        examples=tuple(examples(items, classes, alike, orbits, search)),
-        columns=tuple(item_columns(items, partitions, flagged)),
+        source=_source(whole, direction),
+        size={name: getattr(whole.size, name) for name in ("graphs", "nodes", "edges", "directed")},
+        examples=tuple(examples(classes, alike, search)),
+        columns=tuple(item_columns(whole, classes.positions, partitions, flagged)),
     )
     unknown = orbits is None and limited and fix.outcome is None
     return replace(report, verdict=verdict(report, None if unknown else limited))
@@ -235,35 +228,28 @@ def _capacity(task: Task, width: int | None, precision: int | None) -> dict[str,
     return {**capacity.to_dict(), "summary": capacity.sentences()}
 
 
-def _classes(task: Task, direction: Direction) -> Classes:
+def _classes(task: Task, scorer: Scorer, direction: Direction, budget: float) -> Classes:
+    work = _ISOMORPHISM_SHARE * max(budget, DEFAULT_BUDGET)
     if isinstance(task, StreamedTask):
-        return HashedClasses(task, direction)
-    return ExactClasses(task, direction)
+        return HashedClasses(task, scorer, work)
+    return ExactClasses(task, scorer, direction, work)
 
 
-def _orbits(classes: Classes, budget: float) -> Indices | None:
-    try:
-        with limits(work=_ISOMORPHISM_SHARE * max(budget, DEFAULT_BUDGET)):
-            return classes.orbits()
-    except LimitError:
-        return None
-
-
-def _depth_rows(classes: Classes, scorer: Scorer, stable: Bound) -> list[Bound]:
+def _depth_rows(classes: Classes, stable: Bound) -> list[Bound]:
     """Classes only split, so they are final once there are as many as in the end."""
     rows: list[Bound] = []
     for depth in range(min(classes.depth + 1, _DEPTH_ROWS)):
         final = depth == classes.depth or (rows and rows[-1].classes == stable.classes)
-        rows.append(stable if final else scorer.bound(classes.at(depth)))
+        rows.append(stable if final else classes.bound(depth))
     return rows
 
 
-def _enough_depth(classes: Classes, scorer: Scorer, depths: list[Bound], stable: Bound) -> int:
+def _enough_depth(classes: Classes, depths: list[Bound], stable: Bound) -> int:
     """Return the least depth at which every score, of every part, is final."""
 
     def is_final(depth: int) -> bool:
-        bound = depths[depth] if depth < len(depths) else scorer.bound(classes.at(depth))
-        return scorer.ties(bound, stable)
+        bound = depths[depth] if depth < len(depths) else classes.bound(depth)
+        return classes.scorer.ties(bound, stable)
 
     listed = next(filter(is_final, range(len(depths))), None)
     if listed is not None:

@@ -100,7 +100,7 @@ class Candidate:
 def default_candidates(task: Task) -> Iterator[Candidate]:
     """Yield the single fixes worth trying, in the order that breaks ties in cost."""
     graphs = task.graphs
-    largest = int(task.sizes.max())  # Longer walks and larger substructures add nothing.
+    largest = task.size.largest  # Longer walks and larger substructures add nothing.
     lengths = [*range(3 if task.size.simple and graphs.arcs.weights is None else 2, 17)]
     lengths = [k for k in (*lengths, *_LONGER_WALKS) if k <= largest]
     steps = [

@@ -1,37 +1,50 @@
 """`Classes`: the partitions of the items from which the rest of an audit follows."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 
 import numpy as np
 
+from tellapart.auditing.scoring import Scorer
 from tellapart.auditing.tasks import Task
 from tellapart.refinement.engine import refine_graphs
 from tellapart.refinement.relations import Direction
+from tellapart.reporting.report import Bound
 from tellapart.runtime.arrays import Array, Indices, positions_of
+from tellapart.runtime.errors import LimitError
+from tellapart.runtime.limits import limits
 
 
 class Classes(ABC):
     """The items under plain message passing, and their orbits. No numbering has gaps.
 
+    Items that are alone in their stable class are in no finding, so they need not be *held*.
+
     Attributes
     ----------
+    task, scorer
+        The items that are held, and what scores their partitions, counting the others in.
+    positions
+        Where those items stand among all. None if all are held.
     depth, plain
-        The depth at which the node colors are stable, and the classes there.
+        The depth at which the node colors are stable, and the held items' classes there.
+    orbits
+        Their classes that no equivariant model can split. None if those take too much work.
     exactness
         A sentence on which of the partitions are exact, or None if all are.
     """
 
+    task: Task
+    scorer: Scorer
+    positions: Array | None = None
     depth: int
     plain: Indices
+    orbits: Indices | None = None
     exactness: str | None = None
 
     @abstractmethod
-    def at(self, depth: int) -> Indices:
-        """Return the classes at a depth."""
-
-    @abstractmethod
-    def orbits(self) -> Indices:
-        """Return the classes that no equivariant model can split. It is asked for after `at`."""
+    def bound(self, depth: int) -> Bound:
+        """Return the bound at a depth."""
 
     @abstractmethod
     def node_colors(self, items: Array, part: Task) -> Indices:
@@ -39,23 +52,21 @@ class Classes(ABC):
 
 
 class ExactClasses(Classes):
-    """The classes of a task whose graphs are in memory."""
+    """The classes of a task whose graphs are in memory. The orbits may take ``work`` operations."""
 
-    def __init__(self, task: Task, direction: Direction) -> None:
-        self._task, self._direction = task, direction
-        self._history = refine_graphs(task.graphs, None, direction)
-        self.depth, self.plain = self._history.depth, task.classes(self._history.colors)
+    def __init__(self, task: Task, scorer: Scorer, direction: Direction, work: float) -> None:
+        self.task, self.scorer = task, scorer
+        self._history = history = refine_graphs(task.graphs, None, direction)
+        self.depth, self.plain = history.depth, task.classes(history.colors)
+        with suppress(LimitError), limits(work=work):
+            both_ways = history if direction == "both" else refine_graphs(task.graphs)
+            self.orbits = task.orbits(both_ways.colors)
 
-    def at(self, depth: int) -> Indices:
-        return self._task.classes(self._history.at(depth))
-
-    def orbits(self) -> Indices:
-        task = self._task
-        history = self._history if self._direction == "both" else refine_graphs(task.graphs)
-        return task.orbits(history.colors)
+    def bound(self, depth: int) -> Bound:
+        return self.scorer.bound(self.task.classes(self._history.at(depth)))
 
     def node_colors(self, items: Array, part: Task) -> Indices:
-        whole, colors = self._task.graphs, self._history.colors
+        whole, colors = self.task.graphs, self._history.colors
         if part.graphs is whole:
             return colors
-        return colors[positions_of(whole.node_offsets, np.unique(self._task.graphs_of(items)))]
+        return colors[positions_of(whole.node_offsets, np.unique(self.task.graphs_of(items)))]

@@ -19,11 +19,9 @@ from tellapart.runtime.arrays import Array, Bools, Indices, positions_of
 _GRAPH_NODES, _BALL_NODES, _BALL_RADIUS, _MOST_EDGES = 120, 36, 3, 1200
 
 
-def examples(
-    task: Task, classes: Classes, flagged: Sequence[Flagged], orbits: Array | None, search: Search
-) -> Iterator[Example]:
+def examples(classes: Classes, flagged: Sequence[Flagged], search: Search) -> Iterator[Example]:
     """Yield up to two collisions, those that the fix resolves first, and one label conflict."""
-    fix = search.best
+    task, fix = classes.task, search.best
     for each in flagged:
         assert each.classes is not None
         if each.kind == "label-conflict":
@@ -31,7 +29,7 @@ def examples(
             text = f"They are {twin_word(task)}, so every model gives them the same output."
             yield Example(each.kind, _pictures(task, pair, classes), text)
         elif each.kind == "collision":
-            chosen, finer = each.chosen, orbits
+            chosen, finer = each.chosen, classes.orbits
             if fix.outcome is not None:
                 finer = fix.classes
                 chosen = (

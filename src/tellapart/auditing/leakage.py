@@ -11,10 +11,17 @@ from tellapart.runtime.arrays import Indices
 
 
 def check_leakage(
-    task: Task, plain: Indices, orbits: Indices | None, duplicates: Indices | None
+    whole: Task, task: Task, plain: Indices, orbits: Indices | None, duplicates: Indices | None
 ) -> tuple[dict[str, Any] | None, list[Flagged]]:
-    """Count the test items that have a classmate in the training part, summed over the splits."""
-    splits = [split for split in task.splits if {"train", "test"} <= split.parts.keys()]
+    """Count the test items that have a classmate in the training part, summed over the splits.
+
+    The partitions are those of ``task``, which holds every item of the ``whole`` that can leak.
+    """
+    splits = [
+        (split, len(entire.parts["test"]))
+        for split, entire in zip(task.splits, whole.splits, strict=True)
+        if {"train", "test"} <= split.parts.keys()
+    ]
     if not splits:
         return None, []
     partitions = {"isomorphic_to_train": orbits, "indistinguishable_from_train": plain}
@@ -22,9 +29,9 @@ def check_leakage(
         partitions["duplicates_of_train"] = duplicates
     leaked = {key: np.zeros(len(task), np.bool_) for key in partitions}
     by_split: dict[str, dict[str, int | None]] = {}
-    for split in splits:
+    for split, tested in splits:
         train, test = split.parts["train"], split.parts["test"]
-        counts = by_split[split.name] = {"test_items": len(test), **dict.fromkeys(partitions)}
+        counts = by_split[split.name] = {"test_items": tested, **dict.fromkeys(partitions)}
         for key, classes in partitions.items():
             if classes is not None:
                 seen = test[np.isin(classes[test], classes[train], kind="table")]

@@ -52,7 +52,8 @@ def open_task(
     stream = Stream(paths, options_of_data(options, table, parts), route.executor, stack)
     possible = bool(stream.line_inputs) and level in (None, "graph") and not built_in
     if _is_streamed(stream, route.executor, possible and not route.whole):
-        survey = Survey(stream, route.direction, route.depths)
+        annotated = table is not None or parts is not None or not stream.is_bare
+        survey = Survey(stream, route.direction, route.depths, annotated)
         if level == "graph" or len(survey) > 1:
             outline = survey.outline()
             try:

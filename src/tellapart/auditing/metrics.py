@@ -1,7 +1,8 @@
 """The best score that any function of an item's class can reach, for one task.
 
 Each function takes the items' classes (numbered from 0, gaps allowed) and their targets, none
-missing. It returns None where the metric is undefined.
+missing, and the sums of any further items that are each alone in their class. It returns None
+where the metric is undefined.
 """
 
 import math
@@ -9,6 +10,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +19,16 @@ from tellapart.runtime.arrays import Array, Integers
 from tellapart.runtime.errors import require_choice
 
 
-def accuracy(classes: Array, labels: Array) -> float:
+class Alone(NamedTuple):
+    """Items that are alone in their class, where the best function is always right."""
+
+    items: int = 0
+    positives: int = 0
+
+
+def accuracy(classes: Array, labels: Array, alone: Alone) -> float:
     """Predict each class's most frequent label."""
-    size, kinds = int(classes.max()) + 1, int(labels.max()) + 1
+    size, kinds = int(classes.max(initial=-1)) + 1, int(labels.max(initial=0)) + 1
     if size * kinds <= 8 * len(classes):
         cells = np.bincount(labels.astype(np.int64) * size + classes, minlength=size * kinds)
         most = cells.reshape(kinds, size).max(axis=0)
@@ -27,21 +36,21 @@ def accuracy(classes: Array, labels: Array) -> float:
         cell_of_item, firsts = number_rows(np.stack([classes, labels], axis=1))
         most = np.zeros(size, np.int64)
         np.maximum.at(most, classes[firsts], np.bincount(cell_of_item))
-    return int(most.sum()) / len(classes)
+    return (int(most.sum()) + alone.items) / (len(classes) + alone.items)
 
 
-def mean_absolute_error(classes: Array, values: Array) -> float:
+def mean_absolute_error(classes: Array, values: Array, alone: Alone) -> float:
     """Predict each class's median."""
-    total = len(values)
+    total = len(values) + alone.items
     classes, values = _shared_sorted(classes, values)
     sizes = np.bincount(classes)
     middles = (sizes.cumsum() - sizes + sizes // 2)[classes]
     return math.fsum(np.abs(values - values[middles]).tolist()) / total
 
 
-def root_mean_squared_error(classes: Array, values: Array) -> float:
+def root_mean_squared_error(classes: Array, values: Array, alone: Alone) -> float:
     """Predict each class's mean."""
-    total = len(values)
+    total = len(values) + alone.items
     classes, values = _shared_sorted(classes, values)
     sizes = np.bincount(classes)
     values = values - values[(sizes.cumsum() - sizes)[classes]]  # Equal targets give exactly 0.
@@ -51,24 +60,24 @@ def root_mean_squared_error(classes: Array, values: Array) -> float:
     return math.ldexp(math.sqrt(math.fsum(squares.tolist()) / total), power)
 
 
-def roc_auc(classes: Array, labels: Array) -> float | None:
+def roc_auc(classes: Array, labels: Array, alone: Alone) -> float | None:
     """Rank classes by their share of positives; a tie counts half."""
-    positives, negatives = _ranked(classes, labels)
+    positives, negatives = _ranked(classes, labels, alone)
     if not (pairs := int(positives.sum()) * int(negatives.sum())):
         return None
     return int((negatives * (2 * positives.cumsum() - positives)).sum()) / (2 * pairs)
 
 
-def f1(classes: Array, labels: Array) -> float | None:
+def f1(classes: Array, labels: Array, alone: Alone) -> float | None:
     """Call positive the best prefix of the classes, ranked by their share of positives."""
-    positives, negatives = _ranked(classes, labels)
+    positives, negatives = _ranked(classes, labels, alone)
     if not positives.any():
         return None
     hits = positives.cumsum()
     return float((2 * hits / (hits + negatives.cumsum() + hits[-1])).max())
 
 
-def average_precision(classes: Array, labels: Array) -> float | None:
+def average_precision(classes: Array, labels: Array, alone: Alone) -> float | None:
     """Bound the precision at each positive by that of the best ranking that may cut a class.
 
     Ranking by the share of positives is not always best for this metric, so this is a bound that
@@ -76,7 +85,7 @@ def average_precision(classes: Array, labels: Array) -> float | None:
     positive's tie, after t >= j positives. No t positives come with fewer negatives than when
     classes are taken by share and the last one in part, and that precision only falls with t.
     """
-    positives, negatives = _ranked(classes, labels)
+    positives, negatives = _ranked(classes, labels, alone)
     if not positives.any():
         return None
     block = np.arange(len(positives)).repeat(positives)
@@ -86,9 +95,9 @@ def average_precision(classes: Array, labels: Array) -> float | None:
     return float((ranks / (ranks + misses)).mean())
 
 
-def hits(classes: Array, labels: Array, k: int) -> float | None:
+def hits(classes: Array, labels: Array, alone: Alone, k: int) -> float | None:
     """Put as many positives as possible strictly above the k-th negative: a knapsack problem."""
-    positives, negatives = _counts(classes, labels)
+    positives, negatives = _counts(classes, labels, alone)
     if not (total := int(positives.sum())):
         return None
     if negatives.sum() < k:
@@ -109,15 +118,17 @@ def _shared_sorted(classes: Array, values: Array) -> tuple[Array, Array]:
     return classes[order], values[order]
 
 
-def _counts(classes: Array, labels: Array) -> tuple[Integers, Integers]:
+def _counts(classes: Array, labels: Array, alone: Alone) -> tuple[Integers, Integers]:
+    """Count positives and negatives by class. Those that are alone rank like two pure classes."""
     sizes = np.bincount(classes)
     positives = np.bincount(classes[labels == 1], minlength=len(sizes))
-    return positives, sizes - positives
+    negatives = np.append(sizes - positives, [0, alone.items - alone.positives])
+    return np.append(positives, [alone.positives, 0]), negatives
 
 
-def _ranked(classes: Array, labels: Array) -> tuple[Integers, Integers]:
+def _ranked(classes: Array, labels: Array, alone: Alone) -> tuple[Integers, Integers]:
     """Count positives and negatives by falling share of positives, pooling equal shares."""
-    positives, negatives = _counts(classes, labels)
+    positives, negatives = _counts(classes, labels, alone)
     mixed = (positives > 0) & (negatives > 0)
     ranks = np.unique(negatives[mixed] / positives[mixed], return_inverse=True)[1]
     pooled = [np.bincount(ranks, each[mixed]).astype(np.int64) for each in (positives, negatives)]
@@ -134,7 +145,7 @@ class Metric:
     name: str
     title: str
     targets: str
-    best: Callable[[Array, Array], float | None]
+    best: Callable[[Array, Array, Alone], float | None]
 
     @property
     def is_error(self) -> bool:

@@ -2,14 +2,23 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
-from tellapart.auditing.metrics import Metric, metric_named
+from tellapart.auditing.metrics import Alone, Metric, metric_named
 from tellapart.graphs.annotations import Split, Targets
 from tellapart.reporting.report import Bound
-from tellapart.runtime.arrays import Array, Floats
+from tellapart.runtime.arrays import Array, Bools, Integers
 from tellapart.runtime.errors import InputError
+
+
+class _Part(NamedTuple):
+    """Items that are scored together: those that a partition covers, and sums of the others."""
+
+    items: Array | slice
+    others: Integers
 
 
 class Scorer:
@@ -22,51 +31,63 @@ class Scorer:
         self, targets: Targets | None, splits: Sequence[Split], metric: str | None
     ) -> None:
         self.metric: Metric | None = None
-        self._splits = splits
-        self._tasks: list[tuple[Array, Array]] = []
-        if targets is None:
-            if metric is not None:
-                raise InputError(f"the metric {metric} needs targets: give them with --targets")
-            return
-        self.metric = metric_named(metric or _default_metric(targets))
-        for task, name in enumerate(targets.names):
-            column = _prepared(targets.values[:, task], name, targets.classes[task], self.metric)
-            ranked = self.metric.targets == "binary" and self.metric.name != "roc-auc"
-            if ranked and not targets.has_positive_class(task):
-                raise InputError(
-                    f"{self.metric.title} depends on which class of target {name!r} is positive: "
-                    "write that class as 1 and the other as 0"
-                )
-            self._tasks.append((~np.isnan(targets.values[:, task]), column))
+        self._columns: list[tuple[Bools, Array]] = []
+        if targets is not None:
+            self.metric = metric_named(metric or _default_metric(targets))
+            self._columns = [_prepared(targets, t, self.metric) for t in range(len(targets.names))]
+        elif metric is not None:
+            raise InputError(f"the metric {metric} needs targets: give them with --targets")
+        nothing = np.zeros((len(self._columns), 2), np.int64)
+        self._all, self._others = _Part(slice(None), nothing), 0
+        self._splits = [
+            (split.name, {name: _Part(items, nothing) for name, items in split.parts.items()})
+            for split in splits
+        ]
+        no_items = np.empty(0, np.int32)
+        if self.metric and self._best(no_items, _Part(no_items, self._sums(slice(None)))) is None:
+            raise InputError(
+                f"{self.metric.title} is undefined, since the targets are all of one class: "
+                "check the targets, or choose another --metric"
+            )
 
-    def best(self, classes: Array, items: Array | slice = slice(None)) -> float | None:
-        """Return the best score on some items, or None if it is undefined."""
-        if self.metric is None:
-            return None
-        classes, scores = classes[items], []
-        for present, column in self._tasks:
-            known = present[items]
-            if known.all() and len(known):
-                scores.append(self.metric.best(classes, column[items]))
-            elif known.any():
-                scores.append(self.metric.best(classes[known], column[items][known]))
-        return _mean(scores)
+    def among(self, items: Array, count: int) -> "Scorer":
+        """Return the scorer for some of ``count`` items, if each other is alone in its class."""
+        narrow = copy(self)
+        narrow._columns = [(known[items], column[items]) for known, column in self._columns]
+
+        def narrowed(part: _Part, left: Array | slice) -> _Part:
+            return _Part(left, self._sums(part.items) - narrow._sums(left))
+
+        narrow._all, narrow._others = narrowed(self._all, slice(None)), count - len(items)
+        narrow._splits = [
+            (
+                split,
+                {
+                    name: narrowed(p, np.isin(items, p.items).nonzero()[0])
+                    for name, p in parts.items()
+                },
+            )
+            for split, parts in self._splits
+        ]
+        return narrow
 
     def bound(self, classes: Array) -> Bound:
         """Return the number of classes and the best scores. Classes must have no gaps."""
-        count = int(classes.max(initial=-1)) + 1
+        count, best = (
+            int(classes.max(initial=-1)) + 1 + self._others,
+            self._best(classes, self._all),
+        )
         if not self._splits:
-            return Bound(count, self.best(classes))
+            return Bound(count, best)
         scores = [
-            {name: self.best(classes, items) for name, items in split.parts.items()}
-            for split in self._splits
+            (split, {name: self._best(classes, part) for name, part in parts.items()})
+            for split, parts in self._splits
         ]
-        names = dict.fromkeys(name for parts in scores for name in parts)
-        by_split = {name: _mean(parts.get(name) for parts in scores) for name in names}
-        if len(scores) > 1:
-            for split, parts in zip(self._splits, scores, strict=True):
-                by_split |= {f"{split.name}/{name}": score for name, score in parts.items()}
-        return Bound(count, self.best(classes), by_split)
+        names = dict.fromkeys(name for _, parts in scores for name in parts)
+        by_split = {name: _mean(parts.get(name) for _, parts in scores) for name in names}
+        for split, parts in scores if len(scores) > 1 else ():
+            by_split |= {f"{split}/{name}": score for name, score in parts.items()}
+        return Bound(count, best, by_split)
 
     def beats(self, first: Bound, second: Bound) -> bool:
         """Whether the first bound is better on all items; without a score, has more classes."""
@@ -81,6 +102,26 @@ class Scorer:
         overall = not self.beats(first, second) and not self.beats(second, first)
         return overall and all(_close(a or 0, b or 0) for a, b in parts)
 
+    def _best(self, classes: Array, part: _Part) -> float | None:
+        """Return the best score on a part, or None if it is undefined."""
+        if self.metric is None:
+            return None
+        classes, scores = classes[part.items], []
+        for (present, column), sums in zip(self._columns, part.others.tolist(), strict=True):
+            known, alone = present[part.items], Alone(*sums)
+            rows = slice(None) if known.all() else known
+            if known.any() or alone.items:
+                scores.append(self.metric.best(classes[rows], column[part.items][rows], alone))
+        return _mean(scores)
+
+    def _sums(self, items: Array | slice) -> Integers:
+        """Return a row for each task, with the fields of `Alone` for these items."""
+        rows = [
+            (np.count_nonzero(known[items]), np.count_nonzero(known[items] & (column[items] == 1)))
+            for known, column in self._columns
+        ]
+        return np.array(rows, np.int64).reshape(-1, 2)
+
 
 def is_categorical(targets: Targets, task: int) -> bool:
     """Whether a task's targets are text or whole numbers."""
@@ -93,8 +134,10 @@ def _default_metric(targets: Targets) -> str:
     return "accuracy" if whole else "mae"
 
 
-def _prepared(column: Floats, name: str, classes: Sequence[str] | None, metric: Metric) -> Array:
-    """Return numbers as they are, and labels as codes in rising order."""
+def _prepared(targets: Targets, task: int, metric: Metric) -> tuple[Bools, Array]:
+    """Return which targets are known; and numbers as they are, or labels as codes that rise."""
+    column, name, classes = targets.values[:, task], targets.names[task], targets.classes[task]
+    known = ~np.isnan(column)
     if np.isinf(column).any():
         raise InputError(
             f"target {name!r} is infinite at item {np.isinf(column).argmax()}: "
@@ -106,16 +149,25 @@ def _prepared(column: Floats, name: str, classes: Sequence[str] | None, metric: 
                 f"{metric.title} needs numbers, but target {name!r} holds text such as "
                 f"{classes[0]!r}: choose the targets with --target-column, or another --metric"
             )
-        return column
-    values = np.unique(column[~np.isnan(column)])
+        return known, column
+    values = np.unique(column[known])
     if metric.targets == "binary" and len(values) > 2:
         raise InputError(
             f"{metric.title} needs two classes, but target {name!r} has {len(values):,}: "
             "use accuracy, or give one 0/1 column for each class"
         )
+    if (
+        metric.targets == "binary"
+        and metric.name != "roc-auc"
+        and not targets.has_positive_class(task)
+    ):
+        raise InputError(
+            f"{metric.title} depends on which class of target {name!r} is positive: "
+            "write that class as 1 and the other as 0"
+        )
     if metric.targets == "binary" and len(values) == 1:
-        return (column > 0).astype(np.int32)
-    return values.searchsorted(column).astype(np.int32)
+        return known, (column > 0).astype(np.int32)
+    return known, values.searchsorted(column).astype(np.int32)
 
 
 def _close(first: float, second: float) -> bool:

@@ -9,8 +9,8 @@ from operator import attrgetter
 import numpy as np
 
 from tellapart.auditing.candidates import Candidate, Outcome
+from tellapart.auditing.classes import Classes
 from tellapart.auditing.partitions import disagreeing, refined, varies
-from tellapart.auditing.scoring import Scorer
 from tellapart.auditing.tasks import Task
 from tellapart.models.parts import Change
 from tellapart.refinement.multisets import combine
@@ -31,7 +31,7 @@ _AT_BOUND = "a cheaper model already reaches the bound for any model"
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """A candidate that ran: every item's class, and the outcome on `Search.part`."""
+    """A candidate that ran: every held item's class, and the outcome on `Search.part`."""
 
     candidate: Candidate
     classes: Indices
@@ -70,19 +70,22 @@ class Search:
         A bound on the chance that some candidate merged classes.
     """
 
-    def __init__(
-        self,
-        task: Task,
-        scorer: Scorer,
-        plain: Result,
-        orbits: Indices | None,
-        direction: Direction,
-    ) -> None:
-        self._task, self._scorer, self._plain, self._direction = task, scorer, plain, direction
-        orbits = np.arange(len(task), dtype=np.int32) if orbits is None else orbits
+    def __init__(self, whole: Task, classes: Classes, stable: Bound, direction: Direction) -> None:
+        task, scorer, plain = (
+            classes.task,
+            classes.scorer,
+            Result(Candidate(), classes.plain, stable),
+        )
+        self._count, self._scorer, self._plain, self._direction = (
+            len(whole),
+            scorer,
+            plain,
+            direction,
+        )
+        orbits = np.arange(len(task), dtype=np.int32) if classes.orbits is None else classes.orbits
         self.ceiling = scorer.bound(orbits)
         self.best, self.error = plain, 0.0
-        self._sample = _sample(task)
+        self._sample = _sample(whole)
         self.trials = [Trial("wl", str(Change.NOTHING), self._cost(plain.candidate), plain.bound)]
         self._colliding = colliding = np.flatnonzero(varies(plain.classes, orbits))
         self._coarse = combine(plain.classes[colliding])
@@ -141,10 +144,10 @@ class Search:
             self._push_combinations(result)
 
     def _cost(self, candidate: Candidate) -> float:
-        return candidate.estimate(self._sample).operations * (len(self._task) / len(self._sample))
+        return candidate.estimate(self._sample).operations * (self._count / len(self._sample))
 
     def _of_all(self, classes: Indices) -> Indices:
-        """Return every item's class, given those of the items that collide."""
+        """Return every held item's class, given those of the items that collide."""
         return refined(self._plain.classes, self._colliding, classes)
 
     def _push(self, candidate: Candidate, promise: Bound | None = None) -> None:

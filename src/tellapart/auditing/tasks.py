@@ -1,7 +1,7 @@
 """`Task`: the items of an audit, whether they are graphs, nodes, edges or links."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +11,7 @@ from tellapart.refinement.engine import graph_colors
 from tellapart.refinement.isomorphism import isomorphism_classes, node_orbits, pair_orbits
 from tellapart.refinement.multisets import combine
 from tellapart.runtime.arrays import Array, Indices
-
-
-class Size(NamedTuple):
-    """All of a task's graphs. They are ``simple`` without direction, loops or parallel edges."""
-
-    graphs: int
-    nodes: int
-    edges: int
-    directed: bool
-    simple: bool
+from tellapart.streaming.sizes import Size
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +63,7 @@ class Task:
     @property
     def size(self) -> Size:
         """The size of all graphs together."""
-        graphs = self.graphs
-        counts = len(graphs), graphs.num_nodes, graphs.num_edges
-        return Size(*counts, graphs.directed, graphs.arcs.simple)
+        return Size.of(self.graphs)
 
     @property
     def of_pairs(self) -> bool:

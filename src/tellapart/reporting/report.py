@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from tellapart.graphs.annotations import Level, Source
 from tellapart.runtime.arrays import Array
@@ -99,12 +99,20 @@ class Example:
     explanation: str
 
 
+class Rows(Protocol):
+    """Values that can be taken a slice at a time, such as an array."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice, /) -> Array | Sequence[Any]: ...
+
+
 @dataclass(frozen=True)
 class Column:
     """One value an item: ``values`` themselves, or the ``names`` that they index (-1 is none)."""
 
     title: str
-    values: Array | Sequence[Any]
+    values: Rows
     names: Sequence[Any] | None = None
 
 

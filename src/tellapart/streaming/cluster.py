@@ -10,11 +10,12 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from tellapart.runtime.errors import InputError, TellapartError, import_extra
-from tellapart.streaming.running import Bucket, Pieces, Runner, on_one_thread
+from tellapart.streaming.running import Pieces, Runner, on_one_thread
 
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
 _Summary = TypeVar("_Summary")
+_Bucket = TypeVar("_Bucket")
 
 _CONNECT_SECONDS = 5
 _LEAST_WORKERS = 4
@@ -53,10 +54,10 @@ class Cluster(Runner):
 
     def shuffle(
         self,
-        scatter: Callable[[_Item], tuple[_Summary, dict[Bucket, Any]]],
-        gather: Callable[[Bucket, Pieces], _Value],
+        scatter: Callable[[_Item], tuple[_Summary, dict[_Bucket, Any]]],
+        gather: Callable[[_Bucket, Pieces], _Value],
         items: Sequence[_Item],
-    ) -> tuple[list[_Summary], list[tuple[Bucket, _Value]]]:
+    ) -> tuple[list[_Summary], list[tuple[_Bucket, _Value]]]:
         """Shuffle from worker to worker. The caller receives no piece."""
         if not items:
             return [], []
@@ -72,7 +73,7 @@ class Cluster(Runner):
         results = [scattered.pluck(0), grouped.starmap(partial(_gathered, gather))]
         with _explained():
             summaries, gathered = self._client.compute(results, sync=True)
-        return summaries, sorted(gathered, key=itemgetter(0))
+        return summaries, gathered
 
 
 def _close(client: Any) -> None:
@@ -90,7 +91,7 @@ def _scattered(scatter: Callable[[Any], Any], number: int, item: Any) -> tuple[A
     return summary, [(bucket, (number, piece)) for bucket, piece in pieces.items()]
 
 
-def _gathered(gather: Callable[..., Any], bucket: Bucket, entries: list[Any]) -> tuple[Bucket, Any]:
+def _gathered(gather: Callable[..., Any], bucket: Any, entries: list[Any]) -> tuple[Any, Any]:
     pieces = sorted((piece for _, piece in entries), key=itemgetter(0))
     return bucket, on_one_thread(gather, bucket, pieces)
 

@@ -39,6 +39,8 @@ class Layout:
         Whether some of the first lines are digraph6, and their direction is kept.
     cells
         In a table, what separates the cells, and which of them holds the graph.
+    is_bare
+        Whether the file has no targets, splits or ids.
     """
 
     name: str
@@ -49,6 +51,7 @@ class Layout:
     header: bytes = b""
     has_arcs: bool = False
     cells: tuple[str, int] | None = None
+    is_bare: bool = True
 
     @property
     def chunk_bytes(self) -> int:
@@ -118,6 +121,7 @@ def layout_of(file: File, format: str, options: Options) -> Layout | None:
             replace(parser, header_lines=0),
             header=b"".join(lines[: parser.header_lines]),
             cells=(parser.delimiter, parser.column),
+            is_bare=False,
         )
         return None if layout.open_quote(file.head_lines) else layout
     return None

@@ -8,12 +8,20 @@ import numpy as np
 
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.arcs import Arcs
-from tellapart.graphs.graphset import GraphSet
+from tellapart.graphs.graphset import GraphSet, Ids
 from tellapart.io.combining import combine
 from tellapart.io.options import Options
 from tellapart.streaming.inputs import LineInput
 from tellapart.streaming.shards import LineShard, Tally
 from tellapart.streaming.stream import Stream
+
+_NO_ARCS = Arcs(np.zeros(1, np.int32), np.empty(0, np.int32))
+
+
+def without_nodes(source: Source, count: int, ids: Ids | None = None) -> GraphSet:
+    """Return that many graphs without nodes, which take no memory."""
+    offsets = np.broadcast_to(np.int32(0), count + 1)
+    return GraphSet(offsets, _NO_ARCS, graph_ids=ids, source=source)
 
 
 def outline_of(
@@ -28,16 +36,18 @@ def outline_of(
         _, own_tallies, own_sources = zip(*run, strict=True)
         if source := next(filter(None, own_sources), None):
             outlines.append(_of_file(inputs[layout], stream.options, own_tallies, source))
+    if len(outlines) > 1 and stream.is_bare:
+        joint = combine([without_nodes(each.source, 0) for each in outlines])
+        return without_nodes(joint.source, sum(map(len, outlines)))
     return combine(outlines)
 
 
 def _of_file(
     line_input: LineInput, options: Options, tallies: Sequence[Tally], source: Source
 ) -> GraphSet:
-    offsets = np.zeros(sum(tally.graphs for tally in tallies) + 1, np.int32)
-    arcs = Arcs(np.zeros(1, np.int32), np.empty(0, np.int32))
     with line_input.opened() as file:
-        graphs = GraphSet(offsets, arcs, source=replace(source, name=file.basename))
+        named = replace(source, name=file.basename)
+        graphs = without_nodes(named, sum(tally.graphs for tally in tallies))
         if line_input.layout.reader != "smiles":
             return graphs
         from tellapart.io.formats import smiles

@@ -1,66 +1,51 @@
-"""The records that a worker makes of its graphs for a survey, and what it finds in a bucket."""
+"""The records that a worker makes of its graphs for a survey, and what it finds in a bucket.
 
+A graph has a record of its fingerprint at each depth until it *settles*: from there on its class is
+that of its stable fingerprint, which is its last record. Only records of one `Kind` can be equal.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
-from tellapart.refinement.fingerprints import (
-    graph_fingerprints,
-    hash_rounds,
-    node_fingerprints,
-    pooled,
-    seeds_and_keys,
-)
-from tellapart.refinement.relations import Direction, relations_of
+from tellapart.models.depths import fingerprints_by_depth
+from tellapart.models.model import Model
+from tellapart.refinement.fingerprints import graph_fingerprints, pooled
+from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Array, Indices, Integers, Words
 from tellapart.streaming.buckets import by_bucket, places_of
-from tellapart.streaming.running import Bucket, Pieces
+from tellapart.streaming.running import Pieces
 from tellapart.streaming.shards import Chunk, LineShard, Tally
+from tellapart.streaming.sizes import Size
+from tellapart.streaming.windows import Window, splitting
 
-STABLE, NODES = -1, -2
-"""Kinds of record. The others are depths."""
+Kind: TypeAlias = tuple[int, bool]
+"""A depth, and whether the graph settles there."""
+NODES: Kind = -1, False
 RECORD_BYTES = 20
 
 _Records: TypeAlias = tuple[Words, Indices]
 """Two words a record, and the position of each record's graph in its shard."""
 
 
-class Totals(NamedTuple):
-    """Sums over graphs. ``directed`` and ``irregular`` count chunks, and matter only as flags."""
+class Merges(NamedTuple):
+    """How many graphs repeat a record; if wanted, a row of them and a row of those they follow."""
 
-    nodes: int
-    arcs: int
-    edges: int
-    directed: int
-    irregular: int
-
-    @staticmethod
-    def of(graphs: GraphSet) -> "Totals":
-        """Measure a set. It is irregular if it has direction, loops or parallel edges."""
-        counts = graphs.num_nodes, len(graphs.arcs), graphs.num_edges
-        return Totals(*counts, graphs.directed, not graphs.arcs.simple)
-
-    @staticmethod
-    def added(parts: list["Totals"]) -> "Totals":
-        """Add up the totals of any number of sets."""
-        return Totals(*map(sum, zip(Totals(0, 0, 0, 0, 0), *parts, strict=True)))
+    number: int
+    pairs: Array | None
 
 
 class Summary(NamedTuple):
-    """What the caller learns of a shard.
-
-    ``merges`` has, for each kind of fingerprint, two rows: the graphs whose fingerprint came
-    earlier in the shard, and the first graphs that had it.
-    """
+    """What the caller learns of a shard."""
 
     tally: Tally
-    totals: Totals
+    size: Size
     sizes: Array
-    merges: dict[int, Indices]
+    merges: dict[Kind, Merges]
     source: Source | None
 
 
@@ -70,109 +55,82 @@ class Recorder:
 
     Attributes
     ----------
-    depths
-        The depths at which graphs are hashed. A graph that is stable by then needs no record.
-    window
-        Two depths. Nodes that agree at the first and differ at the second are looked for.
+    in_full
+        Whether the caller gets each graph's size, and the merges at every depth. Otherwise it gets
+        those of settled graphs, and only counts of the rest.
     buckets
         How many there are for each kind of graph record, and for the nodes' records.
     witnesses
-        The most graphs with such nodes that one bucket reports.
+        The most that one bucket reports.
+    depths
+        The depths at which graphs are grouped. Any that settle later count as settling next.
+    window
+        Where witnesses are looked for, if at all.
     """
 
     direction: Direction
-    stable: bool
-    depths: range
-    window: tuple[int, int] | None
+    in_full: bool
     buckets: tuple[int, int]
     witnesses: int
+    depths: range = range(0)
+    window: Window | None = None
 
-    def scatter(self, shard: LineShard) -> tuple[Summary, dict[Bucket, _Records]]:
+    def scatter(self, shard: LineShard) -> tuple[Summary, dict[tuple[Kind, int], _Records]]:
         """Record a shard. Of equal records only the first is sent, so no bucket is flooded."""
-        tally, chunks = shard.scan(self._record)
-        totals, sizes, records, sources = zip(*chunks, strict=True) if chunks else ((),) * 4
+        tally, totals, sizes, source = Tally(), [], [np.empty(0, np.uint8)], None
+        records: dict[Kind, list[_Records]] = {}
+        for chunk in shard.chunks(tally):
+            totals.append(Size.of(chunk.graphs))
+            source = source or chunk.graphs.source
+            if self.in_full:
+                sizes.append(chunk.graphs.sizes.astype(np.min_scalar_type(totals[-1].largest)))
+            for kind, words, chosen in self._records(chunk):
+                records.setdefault(kind, []).append((words, chosen.astype(np.int32) + chunk.first))
         merges, pieces = {}, {}
-        for kind in {kind for each in records for kind in each}:
-            parts = [each[kind] for each in records if kind in each]
-            words, graphs = (np.concatenate(column) for column in zip(*parts, strict=True))
+        for kind, parts in records.items():
+            words, graphs = map(np.concatenate, zip(*parts, strict=True))
             if kind != NODES:
                 codes, firsts = number_rows(words)
-                merges[kind] = _merges(graphs, codes, firsts)
-                words, graphs = words[firsts], graphs[firsts]
+                merges[kind] = self._merges(kind, graphs, codes, firsts)
+                words, graphs = words.take(firsts, axis=0), graphs[firsts]
             for bucket, members in by_bucket(words[:, 0], self.buckets[kind == NODES]):
                 pieces[kind, bucket] = words.take(members, axis=0), graphs.take(members)
-        joined = np.concatenate([np.empty(0, np.int32), *sizes])
-        narrow = joined.astype(np.min_scalar_type(joined.max(initial=0)))
-        source = sources[0] if sources else None
-        return Summary(tally, Totals.added(list(totals)), narrow, merges, source), pieces
+        return Summary(tally, Size.added(totals), np.concatenate(sizes), merges, source), pieces
 
-    def gather(self, bucket: Bucket, pieces: Pieces) -> Integers:
-        """Return the places of a bucket's merges; or, for nodes, of one more than `witnesses`."""
+    def gather(self, bucket: tuple[Kind, int], pieces: Pieces) -> Merges | Integers:
+        """Return a bucket's merges, by place; or the places of one more than `witnesses`."""
         words = np.concatenate([words for _, (words, _) in pieces])
         places = places_of([(shard, graphs) for shard, (_, graphs) in pieces])
         if bucket[0] != NODES:
-            return _merges(places, *number_rows(words))
-        keys = np.sort(words[:, 0])
-        repeated = np.unique(keys[1:][keys[1:] == keys[:-1]])
-        shared = np.flatnonzero(_among(words[:, 0], repeated))
-        distinct = shared[number_rows(words[shared])[1]]
-        distinct = distinct[words[distinct, 0].argsort()]
-        groups = number_rows(words[distinct, :1])[0]
-        split: Integers = places[distinct[np.bincount(groups)[groups] > 1]]
-        return split[: self.witnesses + 1]
+            return self._merges(bucket[0], places, *number_rows(words))
+        witnesses: Integers = places[splitting(words)[: self.witnesses + 1]]
+        return witnesses
 
-    def _record(self, chunk: Chunk) -> tuple[Totals, Indices, dict[int, _Records], Source]:
-        graphs, records = chunk.graphs, dict[int, _Records]()
-        positions = np.arange(chunk.first, chunk.first + len(graphs), dtype=np.int32)
-        start = 0, node_fingerprints(graphs, 0, self.direction)
-        if self.stable or self.depths:
-            stable = graph_fingerprints(graphs, None, self.direction)
-            records |= {STABLE: (stable, positions)} if self.stable else {}
-            unsettled, hashes = np.ones(len(graphs), np.bool_), start[1]
-            for depth in range(self.depths.stop):
-                hashes = self._advance(graphs, hashes, min(depth, 1))
-                start = (depth, hashes) if self.window and depth <= self.window[0] else start
-                words = pooled(hashes, graphs.node_offsets)
-                unsettled &= (words[:, 0] != stable[:, 0]) | (words[:, 1] != stable[:, 1])
-                if not len(chosen := np.flatnonzero(unsettled)):
-                    break
-                if depth in self.depths:
-                    records[depth] = words.take(chosen, axis=0), positions[chosen]
-        records |= self._node_records(graphs, positions, *start)
-        return Totals.of(graphs), graphs.sizes, records, graphs.source
+    def _records(self, chunk: Chunk) -> Iterator[tuple[Kind, Words, Array]]:
+        """Yield records of one kind at a time, with the positions of their graphs in the chunk."""
+        graphs = chunk.graphs
+        if self.window is not None:
+            yield NODES, *self.window.records(graphs, self.direction)
+        if not self.depths:
+            return
+        stable, left = graph_fingerprints(graphs, None, self.direction), np.arange(len(graphs))
+        rounds = fingerprints_by_depth(graphs, Model(), self.depths[-1], self.direction)
+        for depth, hashes in enumerate(rounds):
+            words = pooled(hashes, graphs.node_offsets).take(left, axis=0)
+            same = words == stable.take(left, axis=0)
+            if (settles := same[:, 0] & same[:, 1]).any():
+                yield (depth, True), words.compress(settles, axis=0), left[settles]
+                words, left = words.compress(~settles, axis=0), left[~settles]
+            if not len(left):
+                return
+            if depth in self.depths:
+                yield (depth, False), words, left
+        yield (self.depths.stop, True), stable[left], left
 
-    def _node_records(
-        self, graphs: GraphSet, positions: Indices, depth: int, hashes: Words
-    ) -> dict[int, _Records]:
-        """Record one lane of each node's hash at each end of the window, going on from a depth."""
-        if self.window is None:
-            return {}
-        near, far = self.window
-        # Whatever agrees with a node for twice its graph's size agrees with it forever.
-        large = graphs.sizes >= near // 2
-        if not large.all():
-            hashes = hashes[large.repeat(graphs.sizes)]
-            graphs, positions = graphs[large], positions[large]
-        words = self._advance(graphs, hashes, near - depth)
-        words[:, 1] = self._advance(graphs, words.copy(), far - near)[:, 1]
-        firsts = number_rows(words)[1]
-        return {NODES: (words.take(firsts, axis=0), positions[graphs.graph_of_node[firsts]])}
-
-    def _advance(self, graphs: GraphSet, hashes: Words, rounds: int) -> Words:
-        """Run more rounds. Two or more overwrite the given hashes."""
-        relations = relations_of(graphs, self.direction)
-        return hash_rounds(relations, seeds_and_keys(graphs, relations)[1], hashes, rounds)
-
-
-def _merges(names: Array, codes: Indices, firsts: Indices) -> Array:
-    leaders = firsts[codes]
-    followers = np.flatnonzero(leaders != np.arange(len(codes), dtype=np.int32))
-    return np.stack([names[followers], names[leaders[followers]]])
-
-
-def _among(keys: Words, few: Words) -> Array:
-    """Return a mask of the keys that are among a few, and of some others: their low bits decide."""
-    table = np.zeros(16 << len(few).bit_length(), np.bool_)
-    mask = np.uint64(len(table) - 1)
-    table[few & mask] = True
-    return table.take((keys & mask).view(np.int64))
+    def _merges(self, kind: Kind, names: Array, codes: Indices, firsts: Indices) -> Merges:
+        pairs = None
+        if kind[1] or self.in_full:
+            leaders = firsts[codes]
+            followers = np.flatnonzero(leaders != np.arange(len(codes), dtype=np.int32))
+            pairs = np.stack([names[followers], names[leaders[followers]]])
+        return Merges(len(codes) - len(firsts), pairs)

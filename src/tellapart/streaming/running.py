@@ -2,7 +2,7 @@
 
 import contextvars
 import pickle
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import (
     BrokenExecutor,
@@ -12,6 +12,7 @@ from concurrent.futures import (
 )
 from contextlib import ExitStack
 from itertools import chain, islice, pairwise
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from tellapart.runtime.errors import TellapartError
@@ -23,9 +24,8 @@ from tellapart.streaming.inputs import scratch_errors, scratch_folder
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
 _Summary = TypeVar("_Summary")
+_Bucket = TypeVar("_Bucket")
 
-Bucket: TypeAlias = tuple[int, int]
-"""A kind of record, and a range of its hashes."""
 Pieces: TypeAlias = list[tuple[int, Any]]
 """What each shard sent to one bucket, with the shard's number, in input order."""
 
@@ -88,37 +88,38 @@ class Runner:
 
     def shuffle(
         self,
-        scatter: Callable[[_Item], tuple[_Summary, dict[Bucket, Any]]],
-        gather: Callable[[Bucket, Pieces], _Value],
+        scatter: Callable[[_Item], tuple[_Summary, dict[_Bucket, Any]]],
+        gather: Callable[[_Bucket, Pieces], _Value],
         items: Sequence[_Item],
-    ) -> tuple[list[_Summary], list[tuple[Bucket, _Value]]]:
+    ) -> tuple[list[_Summary], list[tuple[_Bucket, _Value]]]:
         """Bring together the pieces that items send to each bucket, here through temporary files.
 
-        Returns each item's summary, in order, and what ``gather`` made of each bucket.
+        Returns each item's summary, in order, and what ``gather`` made of each bucket, in any
+        order.
         """
-        summaries, counts = [], dict[Bucket, int]()
+        summaries, files, counts = [], dict[_Bucket, Path](), Counter[_Bucket]()
         with ExitStack() as stack, Progress("Hashing graphs", len(items)) as progress:
             with scratch_errors():
                 folder = scratch_folder(stack)
             for number, (summary, pieces) in enumerate(self.map(scatter, items)):
                 summaries.append(summary)
+                counts.update(pieces.keys())
                 for bucket, piece in pieces.items():
-                    counts[bucket] = counts.get(bucket, 0) + 1
-                    with scratch_errors(), (folder / str(bucket)).open("ab") as stream:
+                    path = files.setdefault(bucket, folder / str(len(files)))
+                    with scratch_errors(), path.open("ab") as stream:
                         pickle.dump((number, piece), stream, pickle.HIGHEST_PROTOCOL)
                 progress.advance()
-            buckets = sorted(counts)
+            buckets = list(files)
 
-            def gather_one(place: int, _: int) -> tuple[Bucket, _Value]:
+            def gather_one(place: int, _: int) -> tuple[_Bucket, _Value]:
                 bucket = buckets[place]
-                with (folder / str(bucket)).open("rb") as stream:  # Only this call wrote it.
+                with files[bucket].open("rb") as stream:  # Only this call wrote it.
                     pieces = [pickle.load(stream) for _ in range(counts[bucket])]
-                (folder / str(bucket)).unlink()
+                files[bucket].unlink()
                 return bucket, gather(bucket, pieces)
 
-            return summaries, map_chunks(
-                gather_one, [*pairwise(range(len(buckets) + 1))], "Grouping"
-            )
+            each_alone = list(pairwise(range(len(buckets) + 1)))
+            return summaries, map_chunks(gather_one, each_alone, "Grouping")
 
 
 def on_one_thread(function: Callable[..., _Value], *arguments: Any) -> _Value:

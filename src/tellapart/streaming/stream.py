@@ -74,6 +74,11 @@ class Stream:
         return bool(lengths) and max(lengths) <= _SHORT_LINE
 
     @property
+    def is_bare(self) -> bool:
+        """Whether the input with one graph a line brings no targets, splits or ids of its own."""
+        return all(each.layout.is_bare for each in self.line_inputs)
+
+    @property
     def weight(self) -> float:
         """The size of the input with one graph a line, in chunks. A long pipe has no known size."""
         inputs = (each for each in self.sources if isinstance(each, LineInput))

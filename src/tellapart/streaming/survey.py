@@ -1,109 +1,82 @@
 """`Survey`: the 1-WL classes of graphs that stay in their files."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby, pairwise
+from typing import TypeAlias
 
 import numpy as np
 
-from tellapart.graphs.building import concatenate
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement.engine import refine_graphs
 from tellapart.refinement.relations import Direction
-from tellapart.runtime.arrays import Array, Indices, offsets_of
+from tellapart.runtime.arrays import Array, Integers, offsets_of
 from tellapart.runtime.limits import require_indexable, require_memory
 from tellapart.streaming.buckets import bucket_count, positions_at
-from tellapart.streaming.layouts import Layout
+from tellapart.streaming.excerpts import Excerpt
+from tellapart.streaming.groupings import Grouping
 from tellapart.streaming.lines import Lines
 from tellapart.streaming.outlines import outline_of
-from tellapart.streaming.records import NODES, RECORD_BYTES, STABLE, Recorder, Summary, Totals
+from tellapart.streaming.records import RECORD_BYTES, Kind, Merges, Recorder, Summary
 from tellapart.streaming.shards import LineShard, Tally
+from tellapart.streaming.sizes import Size
 from tellapart.streaming.stream import Stream
+from tellapart.streaming.windows import Window
+
+_Gathered: TypeAlias = list[tuple[tuple[Kind, int], Merges | Integers]]
 
 _PROBED_SHARDS = 8
 _WITNESS_NODES = 2**20
-_LEAST_REACH = 8
 _BYTES_A_GRAPH = 100
-"""What the records and the checks on them take in the calling process."""
-
-
-@dataclass(frozen=True, eq=False)
-class Excerpt:
-    """The lines of the graphs at some positions, with a part for each file."""
-
-    positions: Array
-    parts: list[tuple[Layout, Lines]]
-
-    def holds(self, positions: Array) -> bool:
-        """Whether it has all these graphs."""
-        places = self.positions.searchsorted(positions.astype(self.positions.dtype))
-        return bool(
-            places.max(initial=-1) < len(self.positions)
-            and (self.positions[places] == positions).all()
-        )
-
-    def graphs(self, positions: Array) -> GraphSet:
-        """Parse some of its graphs, given in rising order."""
-        places = self.positions.searchsorted(positions.astype(self.positions.dtype))
-        sets, first = [], 0
-        for layout, lines in self.parts:
-            start, stop = places.searchsorted([first, first + len(lines)])
-            if start < stop:
-                sets.append(layout.graphs(lines.take(places[start:stop] - first)))
-            first += len(lines)
-        return sets[0] if len(sets) == 1 else concatenate(sets)
+"""What the calling process needs for a graph that it holds the target or the class of."""
 
 
 class Survey:
     """Hashes input with one graph a line, and groups the fingerprints in a shuffle.
 
-    It keeps a few numbers for each graph. One pass over the input gives the classes at the first
-    ``depths`` depths and at the stable one, and usually the stable depth too.
+    One pass gives the classes at the first ``depths`` depths and at the stable one, and usually
+    the stable depth too. The caller learns which graphs share a stable class, and of the other
+    depths only counts, unless the graphs are ``annotated``: scoring targets takes every class.
 
     Attributes
     ----------
-    sizes, totals
-        The number of nodes in each graph, and the size of all together.
+    size
+        The size of all graphs together.
+    sizes
+        The number of nodes in each graph, if they are annotated.
     """
 
-    def __init__(self, stream: Stream, direction: Direction, depths: int) -> None:
+    def __init__(self, stream: Stream, direction: Direction, depths: int, annotated: bool) -> None:
         stream.compiled = True
-        self._stream, self._direction, self._shards = stream, direction, stream.line_shards()
-        self._merges: dict[int, list[Array]] = {}
-        self._known = set(range(depths))
-        depth, self._recorder = self._plan()
-        first = replace(self._recorder, stable=True, depths=range(depths), window=_window(depth))
-        summaries, witnesses = self._pass(first)
+        self.stream, self.direction, self._shards = stream, direction, stream.line_shards()
+        window, self._recorder = self._plan(annotated)
+        self._depths = range(depths)
+        summaries, gathered = self._pass(depths=self._depths, window=window)
         self._tallies = [summary.tally for summary in summaries]
         self._sources = [summary.source for summary in summaries]
-        self.totals = Totals.added([summary.totals for summary in summaries])
+        stream.account(self._shards, self._tallies)
+        self.size = Size.added([summary.size for summary in summaries])
+        require_indexable(len(self), "graphs")
+        self._starts = offsets_of([tally.graphs for tally in self._tallies])
         self.sizes = np.concatenate([summary.sizes for summary in summaries])
-        self._first_search = depth, witnesses
+        self._first_search = window, self._witnesses(gathered)
+        self._grouping = self._grouped(summaries, gathered)
+        held = len(self) if annotated else len(self) - self._grouping.count()
+        what = f"the audit of {held:,} graphs that collide or have targets"
+        require_memory(_BYTES_A_GRAPH * held, what, "audit them in parts")
 
     def __len__(self) -> int:
-        return int(self._starts[-1])
+        return self.size.graphs
 
     def outline(self) -> GraphSet:
         """Return as many graphs without nodes, with the input's ids, targets, splits and source."""
-        return outline_of(self._stream, self._shards, self._tallies, self._sources)
+        return outline_of(self.stream, self._shards, self._tallies, self._sources)
 
-    def classes(self, depth: int | None = None) -> Indices:
-        """Number the graphs by their fingerprints at a depth, in order of appearance."""
-        if depth is not None and depth not in self._known:
-            self._known.add(depth)
-            self._pass(replace(self._recorder, depths=range(depth, depth + 1)))
-        leaders = np.arange(len(self), dtype=np.int32)
-        for kind in (STABLE, *([] if depth is None else [depth])):
-            for followers, earlier in self._merges.get(kind, ()):
-                leaders[followers] = earlier
-        leaders = leaders[leaders]  # The first of a shard may follow one in an earlier shard.
-        numbers: Indices = (leaders == np.arange(len(self), dtype=np.int32)).cumsum(dtype=np.int32)
-        numbers -= 1
-        return numbers.take(leaders)
-
-    def forget_depths(self) -> None:
-        """Free the records of all depths but the stable one."""
-        self._merges, self._known = {STABLE: self._merges[STABLE]}, set()
+    def grouping(self, depth: int | None = None) -> Grouping:
+        """Return a grouping that has this depth, which may take a pass."""
+        if depth is None or depth in self._depths:
+            return self._grouping
+        return self._grouped(*self._pass(depths=range(depth, depth + 1)))
 
     @cached_property
     def depth(self) -> int:
@@ -113,16 +86,16 @@ class Survey:
         agree at that bound and differ some rounds later, and those graphs give a better one. It is
         final if it lies within those rounds and no such graph was left out.
         """
-        depth, witnesses = self._first_search
+        window, witnesses = self._first_search
         while any(map(len, witnesses)):
-            graphs = self.graphs(np.unique(np.concatenate(witnesses)))
-            found = refine_graphs(graphs, None, self._direction).depth
+            graphs = self.excerpt(np.unique(np.concatenate(witnesses))).graphs()
+            found = refine_graphs(graphs, None, self.direction).depth
             complete = max(map(len, witnesses)) <= self._recorder.witnesses
-            if found <= depth or (complete and found < _window(depth)[1]):
-                return max(depth, found)
-            depth = found
-            witnesses = self._pass(replace(self._recorder, window=_window(depth)))[1]
-        return depth
+            if found <= window.near or (complete and found < window.far):
+                return max(window.near, found)
+            window = Window(found)
+            witnesses = self._witnesses(self._pass(window=window)[1])
+        return window.near
 
     def excerpt(self, positions: Array) -> Excerpt:
         """Read the lines of some graphs again, given in rising order."""
@@ -134,60 +107,50 @@ class Survey:
             )
             if start < stop
         ]
-        picked = zip(requests, self._stream.runner.map(_pick, requests), strict=True)
-        parts = [
-            (layout, Lines.concatenate([lines for _, lines in run]))
-            for layout, run in groupby(picked, lambda each: each[0][0].layout)
-        ]
-        return Excerpt(positions, parts)
+        picked = zip(requests, self.stream.runner.map(_pick, requests), strict=True)
+        runs = groupby(picked, lambda each: each[0][0].layout)
+        return Excerpt([(key, Lines.concatenate([lines for _, lines in run])) for key, run in runs])
 
-    def graphs(self, positions: Array) -> GraphSet:
-        """Read some graphs again, given in rising order."""
-        return self.excerpt(positions).graphs(positions)
-
-    def _plan(self) -> tuple[int, Recorder]:
+    def _plan(self, annotated: bool) -> tuple[Window, Recorder]:
         """Learn from a few chunks a lower bound on the stable depth, and how many records come."""
         probed = self._shards[:: -(-len(self._shards) // _PROBED_SHARDS) or 1]
         probes = np.array(
-            [(0, 1, 1, 1), *self._stream.runner.map(partial(_probe, self._direction), probed)]
+            [(0, 1, 1, 1), *self.stream.runner.map(partial(_probe, self.direction), probed)]
         )
         _, text, graphs, nodes = probes.sum(axis=0).tolist()
-        scale, workers = self._stream.text_bytes / text, self._stream.runner.workers
+        scale, workers = self.stream.text_bytes / text, self.stream.runner.workers
         for_graphs, for_nodes = (
             bucket_count(RECORD_BYTES * scale * count, workers) for count in (graphs, nodes)
         )
         witnesses = max(2, _WITNESS_NODES * graphs // nodes // for_nodes)
-        buckets = for_graphs, for_nodes
-        return int(probes[:, 0].max()), Recorder(
-            self._direction, False, range(0), None, buckets, witnesses
-        )
+        recorder = Recorder(self.direction, annotated, (for_graphs, for_nodes), witnesses)
+        return Window(int(probes[:, 0].max())), recorder
 
-    def _pass(self, recorder: Recorder) -> tuple[list[Summary], list[Array]]:
-        """Keep a pass's merges, and return its summaries and each bucket's witnesses."""
-        summaries, gathered = self._stream.runner.shuffle(
-            recorder.scatter, recorder.gather, self._shards
-        )
-        counts = [summary.tally.graphs for summary in summaries]
-        if recorder.stable:
-            self._stream.account(self._shards, [summary.tally for summary in summaries])
-            require_indexable(sum(counts), "graphs")
-            what = f"the audit of {sum(counts):,} graphs"
-            require_memory(_BYTES_A_GRAPH * sum(counts), what, "audit them in parts")
-            self._starts = offsets_of(counts)
+    def _pass(
+        self, depths: range = range(0), window: Window | None = None
+    ) -> tuple[list[Summary], _Gathered]:
+        recorder = replace(self._recorder, depths=depths, window=window)
+        return self.stream.runner.shuffle(recorder.scatter, recorder.gather, self._shards)
+
+    def _witnesses(self, gathered: _Gathered) -> list[Array]:
+        """Return the positions of each bucket's witnesses."""
+        return [positions_at(p, self._starts) for _, p in gathered if not isinstance(p, Merges)]
+
+    def _grouped(self, summaries: list[Summary], gathered: _Gathered) -> Grouping:
+        """Move a pass's merges to a grouping, so that none is held twice."""
+        grouping = Grouping(len(self))
         for summary, start in zip(summaries, self._starts[:-1], strict=True):
             while summary.merges:
-                kind, merges = summary.merges.popitem()
-                self._merges.setdefault(kind, []).append(merges + start)
-        witnesses: list[Array] = []
+                kind, (number, pairs) = summary.merges.popitem()
+                grouping.add(kind, number, None if pairs is None else pairs + start)
         while gathered:
-            (kind, _), places = gathered.pop()
-            kept = witnesses if kind == NODES else self._merges[kind]
-            kept.append(positions_at(places, self._starts))
-        return summaries, witnesses
-
-
-def _window(depth: int) -> tuple[int, int]:
-    return depth, depth + max(_LEAST_REACH, depth // 2)
+            (kind, _), merges = gathered.pop()
+            if isinstance(merges, Merges):
+                number, pairs = merges
+                grouping.add(
+                    kind, number, None if pairs is None else positions_at(pairs, self._starts)
+                )
+        return grouping
 
 
 def _probe(direction: Direction, shard: LineShard) -> tuple[int, int, int, int]:
@@ -196,12 +159,8 @@ def _probe(direction: Direction, shard: LineShard) -> tuple[int, int, int, int]:
     if chunk is None:
         return 0, 0, 0, 0
     graphs = chunk.graphs
-    return (
-        refine_graphs(graphs, None, direction).depth,
-        len(chunk.text),
-        len(graphs),
-        graphs.num_nodes,
-    )
+    depth = refine_graphs(graphs, None, direction).depth
+    return depth, len(chunk.text), len(graphs), graphs.num_nodes
 
 
 def _pick(request: tuple[LineShard, Array]) -> Lines:

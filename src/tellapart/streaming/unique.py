@@ -18,7 +18,7 @@ from tellapart.streaming.hashing import Hasher, rows_as_text
 from tellapart.streaming.layouts import Layout
 from tellapart.streaming.lines import Lines
 from tellapart.streaming.output import Output, open_output
-from tellapart.streaming.running import Bucket, Pieces
+from tellapart.streaming.running import Pieces
 from tellapart.streaming.shards import Chunk, LineShard, Tally
 from tellapart.streaming.sieves import ExactSieve, Sieve
 from tellapart.streaming.stream import Paths, Stream, open_stream
@@ -86,22 +86,22 @@ class _Job:
     def hash(self, chunk: Chunk) -> tuple[Words, Lines]:
         return self.hasher.words(chunk.graphs), chunk.lines()
 
-    def scatter(self, shard: LineShard) -> tuple[tuple[Tally, Array], dict[Bucket, _Piece]]:
+    def scatter(self, shard: LineShard) -> tuple[tuple[Tally, Array], dict[int, _Piece]]:
         """Send on only the shard's own firsts, so that a frequent graph cannot flood a bucket."""
         tally, chunks = shard.scan(self.hash)
         if not chunks:
             return (tally, np.empty(0, np.uint8)), {}
         words = np.concatenate([words for words, _ in chunks])
         lines = Lines.concatenate([lines for _, lines in chunks]) if self.exact else None
-        firsts, pieces = np.flatnonzero(self.sieve().firsts(words, lines)), dict[Bucket, _Piece]()
+        firsts, pieces = np.flatnonzero(self.sieve().firsts(words, lines)), dict[int, _Piece]()
         for bucket, members in by_bucket(words[firsts, 0], self.buckets):
             chosen = firsts[members]
-            pieces[0, bucket] = chosen, words[chosen], None if lines is None else lines.take(chosen)
+            pieces[bucket] = chosen, words[chosen], None if lines is None else lines.take(chosen)
         dropped = np.ones(tally.graphs, np.bool_)
         dropped[firsts] = False
         return (tally, np.packbits(dropped)), pieces
 
-    def gather(self, bucket: Bucket, pieces: Pieces) -> Integers:
+    def gather(self, bucket: int, pieces: Pieces) -> Integers:
         """Return the places of the graphs that an earlier shard makes redundant."""
         sieve = self.sieve()
         return places_of(
