@@ -87,3 +87,13 @@ def test_an_empty_edge_index_of_any_shape():
     bond = Data(edge_index=torch.tensor([[0, 1], [1, 0]]), num_nodes=2)
     graphs = ta.as_graphs([bond, Data(edge_index=torch.tensor([]), num_nodes=1)])
     assert (graphs.sizes.tolist(), graphs.num_edges) == ([2, 1], 1)
+
+
+def test_graphs_whose_fields_differ_in_width_or_type():
+    def lone(x):
+        return Data(x=x, edge_index=torch.empty(2, 0, dtype=torch.long))
+
+    widths = [lone(torch.ones(1, width)) for width in (1, 2, 2, 1)]
+    assert plain.partition(ta.refine(widths).graph_colors) == [0, 1, 1, 0]
+    large = [lone(torch.tensor([2**30 + 1])), lone(torch.tensor([2.0**30]))]
+    assert naive.node_labels(ta.as_graphs(large)) == [2**30 + 1, 2**30]

@@ -7,14 +7,15 @@ import pytest
 import torch
 import torch_geometric as pyg
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from torch_geometric.data import Batch, Data, HeteroData, InMemoryDataset
 from torch_geometric.loader import DataLoader
 
 import tellapart as ta
 from tellapart import transforms
+from tellapart.congest.expanders import expander_edges
 from tellapart.graphs import generators
 from tellapart.transforms import AddRandomWalkPE, VirtualEdges, VirtualNode, as_dataset
-from tellapart.transforms.joined import Joined
 from tellapart.transforms.values import as_tensor
 from tests import plain
 
@@ -79,13 +80,30 @@ def test_every_way_of_calling_gives_the_same_graphs(transform, drawn):
     assert len(transform.apply_to([])) == 0
 
 
-@given(plain.graphs(labelled=False))
-def test_the_short_way_to_a_small_graph_equals_the_general_one(graph):
-    data = Data(edge_index=as_data(graph).edge_index, num_nodes=len(graph))
-    short, general = Joined.of(data).graphs(), ta.as_graphs(data)
-    assert short.input_arcs.tolist() == general.input_arcs.tolist()
-    for name in ("indptr", "indices", "directed", "has_loops", "has_parallel"):
-        assert np.array_equal(getattr(short.arcs, name), getattr(general.arcs, name))
+@pytest.mark.parametrize("nested", [False, True])
+def test_graphs_that_a_subset_leaves_out_are_not_read(nested):
+    one_way = as_data(plain.Plain((1, 1), ((0, 1, 1),)))
+    graphs = [as_data(plain.path(3)), one_way, as_data(plain.cycles(4))]
+    for index, graph in enumerate(graphs * nested):
+        graph.notes = {"name": str(index)}
+    transform, subset = transforms.AddEdgeResistance(), stored(graphs)[[-1, 0, 2]]
+    assert_same(transform.apply_to(subset), [transform(graph) for graph in subset])
+    assert ta.as_graphs(subset).sizes.tolist() == [4, 3, 4]
+
+
+def test_a_graph_without_edges_may_hold_empty_tensors_of_any_type():
+    bond = Data(edge_index=EDGE, edge_attr=torch.ones(2, 3, dtype=torch.long), num_nodes=2)
+    atom = Data(edge_index=torch.tensor([]), edge_attr=torch.tensor([]), num_nodes=1)
+    result = VirtualNode().apply_to([atom, bond])
+    assert [graph.edge_attr.shape for graph in result] == [(2, 3), (6, 3)]
+    assert result[1].edge_attr.dtype == torch.long
+
+
+@given(plain.graph_lists())
+def test_graphs_come_out_of_a_result_as_pyg_would_take_them(drawn):
+    result = VirtualNode().apply_to([as_data(graph) for graph in drawn])
+    for dataset in (result, result.copy(), as_dataset(plain.build(*drawn))):
+        assert_same(dataset, [InMemoryDataset.get(dataset, at) for at in range(len(drawn))])
 
 
 def test_transforms_run_in_loader_workers():
@@ -207,6 +225,30 @@ def test_virtual_edges_connect_each_graph_and_follow_the_seed():
     assert_same(draw(0), [first, second])
 
 
+@given(st.lists(st.integers(0, 40), max_size=5), st.integers(0, 2**63))
+def test_expanders_are_simple_connected_and_independent_of_their_mates(sizes, seed):
+    seeds = np.full(len(sizes), seed, np.uint64)
+    alone = [expander_edges(np.array([size]), seeds[:1]) for size in sizes]
+    together = expander_edges(np.array(sizes), seeds)
+    shifted = [edges + sum(sizes[:index]) for index, edges in enumerate(alone)]
+    assert together.T.tolist() == [edge for edges in shifted for edge in edges.T.tolist()]
+    for size, edges in zip(sizes, alone, strict=True):
+        graph = nx.Graph(edges.T.tolist())
+        assert (edges[0] < edges[1]).all()
+        assert graph.number_of_edges() == edges.shape[1]
+        assert size < 2 or nx.node_connected_component(graph, 0) == set(range(size))
+
+
+def test_each_pair_is_a_virtual_edge_as_often_as_in_a_naive_draw():
+    size, draws, generator = 6, 4000, np.random.default_rng(0)
+    edges = expander_edges(np.full(draws, size), np.arange(draws, dtype=np.uint64)) % size
+    shares = np.unique(edges, axis=1, return_counts=True)[1] / draws
+    naive = np.triu(generator.random((draws, size, size)) < 2 * np.log(size) / size, 1)
+    reach = np.linalg.matrix_power(naive + naive.swapaxes(1, 2) + np.eye(size), size)
+    expected = naive[reach.all(axis=(1, 2))].sum(axis=(1, 2)).mean() / 15
+    assert shares == pytest.approx([expected] * 15, abs=0.03)
+
+
 def test_as_dataset_keeps_what_tells_graphs_apart():
     graphs = [nx.path_graph(2) for _ in range(3)]
     for graph, (atom, weight) in zip(graphs, (("C", 0.5), ("N", 0.5), ("C", 2)), strict=True):
@@ -232,6 +274,8 @@ def test_as_dataset_keeps_what_tells_graphs_apart():
         (lambda t: t.apply_to([Data(num_nodes=1), Data(num_nodes=1, y=1)]), "differ in y"),
         (lambda t: t.apply_to([Data(x=torch.ones(1, n)) for n in (1, 2)]), "x cannot be joined"),
         (lambda t: t.apply_to([Data(edge_index=EDGE, num_nodes=n) for n in (1, 2)]), "graph 0"),
+        (lambda _: VirtualNode()(Data(edge_index=EDGE + 1, num_nodes=2)), "names node 2"),
+        (lambda _: VirtualEdges()(Data(edge_index=EDGE, batch=EDGE[0])), "different graphs"),
         (lambda _: AddRandomWalkPE(0), "at least 1"),
         (lambda _: transforms.AddSubstructureCounts(), "give cycles"),
         (lambda _: transforms.AddDistances("resistence"), "did you mean"),

@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 from tellapart.transforms.datasets import as_dataset
-from tellapart.transforms.joined import Joined
+from tellapart.transforms.joined import Joined, holds_nodes
 
 _SIZES = 8
 
@@ -38,18 +38,18 @@ class Sample:
         joined = Joined.of(copy.copy(data))
         if len(joined.sizes) != 1:
             raise InputError("the probe takes single graphs, not a Batch: index it")
-        joined.graphs()  # This refuses edges that name no node.
+        joined.require_valid_edges()
         parts: dict[str | None, dict[str, Any]] = {"node": {}, "edge": {}, None: {}}
         for name, value in joined.fields.items():
             if name in ("edge_index", "num_nodes", "y", "batch", "ptr"):
                 continue
-            if isinstance(value, Tensor) and ("index" in name or name == "face"):
+            if holds_nodes(name, value):
                 raise InputError(
                     f"the probe cannot relabel {name}: leave it out, and let transform compute it"
                 )
             parts[joined.level(name)][name] = value.cpu() if isinstance(value, Tensor) else value
         ends = joined.ends.astype(np.int64)
-        return Sample(joined.count("node"), ends, parts["node"], parts["edge"], parts[None])
+        return Sample(joined.num_nodes, ends, parts["node"], parts["edge"], parts[None])
 
     def data(self, convert: Callable[[Any], Any] = copy.copy) -> Any:
         """Return the graph as a new ``Data``."""

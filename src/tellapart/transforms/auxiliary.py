@@ -14,16 +14,18 @@ import torch
 
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
-from tellapart.models.dense_tests import DistanceWL, ResistanceWL, ShortestPathWL, TupleWL
-from tellapart.models.message_tests import SubgraphWL
+from tellapart.models.distance_wl import DistanceWL, ResistanceWL, ShortestPathWL
 from tellapart.models.parts import Test
+from tellapart.models.subgraph_wl import SubgraphWL
+from tellapart.models.tuple_wl import TupleWL
 from tellapart.refinement.subgraph_kernels import MARKED
 from tellapart.runtime.arrays import Array, owners_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_memory
 from tellapart.transforms.encodings import all_pairs, pair_distances
+from tellapart.transforms.growing import grow, moved
 from tellapart.transforms.joined import Joined
-from tellapart.transforms.values import as_tensor, finite, spelled
+from tellapart.transforms.values import spelled
 
 
 class _Built(NamedTuple):
@@ -39,12 +41,12 @@ class _Features:
     def __init__(self, joined: Joined) -> None:
         nodes, edges = (joined.feature_rows(level).numpy(force=True) for level in ("node", "edge"))
         self.dtype = np.result_type(nodes, edges)
-        self._nodes = np.pad(nodes, ((0, 1), (0, 0)))
+        self._nodes = np.vstack([nodes, np.zeros((1, nodes.shape[1]), nodes.dtype)])
         self._base = np.int64(len(nodes) + 1)
         keys = np.append(self._key(*joined.ends), self._base**2)
         self._keys, pairs = np.unique(keys, return_inverse=True)
         sums = np.zeros((len(self._keys), 1 + edges.shape[1]))
-        np.add.at(sums, pairs[:-1], np.pad(edges, ((0, 0), (1, 0)), constant_values=1))
+        np.add.at(sums, pairs[:-1], np.column_stack([np.ones(len(edges)), edges]))
         self._sums = sums.astype(self.dtype)
 
     def of_nodes(self, nodes: Array) -> Array:
@@ -97,9 +99,9 @@ def build_auxiliary(joined: Joined, test: Test) -> None:
             built = _subgraphs(joined, auxiliary, test, features)
     joined.drop_features("node")
     joined.drop_features("edge")
-    order = joined.rebuild(built.sizes, built.ends, None)
+    edges = grow(joined, built.sizes, built.ends, keep_edges=False)["edge"]
     joined.add("node", "x", torch.from_numpy(built.x.astype(features.dtype, copy=False)))
-    edge_attr = built.edge_attr.astype(features.dtype, copy=False)[order]
+    edge_attr = edges.arranged(built.edge_attr.astype(features.dtype, copy=False))
     joined.add("edge", "edge_attr", torch.from_numpy(edge_attr))
 
 
@@ -108,8 +110,7 @@ def _complete(joined: Joined, graphs: GraphSet, test: DistanceWL, features: _Fea
     pairs, offsets = all_pairs(graphs)
     if isinstance(test, ShortestPathWL | ResistanceWL):
         kind = "hops" if isinstance(test, ShortestPathWL) else "resistance"
-        scaled = finite(np.log1p(pair_distances(joined.graphs(), kind)))
-        forward = as_tensor(scaled[:, None]).numpy()
+        forward = pair_distances(joined.graphs(), kind, scaled=True).numpy()
     else:
         forward = spelled(test.rule(graphs, None).keys(graphs))
     owners = owners_of(offsets)
@@ -144,16 +145,15 @@ def _subgraphs(
     The copy computes each root's 1-WL color, and hands it over along a one-way edge.
     """
     labels = _label_rows(auxiliary.node_labels, auxiliary.num_nodes, 1)[:, 0]
-    own = np.arange(joined.count("node"))
+    own = np.arange(joined.num_nodes)
     copied = joined.sizes * (test.radius != MARKED)
     sizes = auxiliary.sizes + copied
     shifts = (copied.cumsum() - copied).repeat(auxiliary.sizes)
-    moved = np.arange(auxiliary.num_nodes) + shifts
-    roots = joined.moved(sizes)
+    places, roots = np.arange(auxiliary.num_nodes) + shifts, moved(joined, sizes)
     members, roles = np.full(sizes.sum(), -1), np.full(sizes.sum(), 3)
-    members[moved], roles[moved] = labels // 2, np.where(labels < 0, 0, 1 + labels % 2)
+    members[places], roles[places] = labels // 2, np.where(labels < 0, 0, 1 + labels % 2)
     members[roots] = own
-    ends = moved[_ends(auxiliary)]
+    ends = places[_ends(auxiliary)]
     if test.radius != MARKED:
         copies = roots + auxiliary.sizes.repeat(joined.sizes)
         members[copies] = own

@@ -7,21 +7,43 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch_geometric.data import Data, Dataset, InMemoryDataset
+from torch_geometric.data import Data, InMemoryDataset
 from torch_geometric.data.data import BaseData
 
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Block, Labels
-from tellapart.io.columns import as_array
 from tellapart.io.convert import as_graphs
+from tellapart.io.memory.pyg_fields import concatenate, count_nodes, storage_of
 from tellapart.runtime.arrays import Array, offsets_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_memory
-from tellapart.transforms.joined import Joined, count_nodes, require_homogeneous
+from tellapart.transforms.joined import Joined, require_homogeneous
 
 
 class Graphs(InMemoryDataset):  # type: ignore[misc]
     """An ``InMemoryDataset`` without files."""
+
+    def get(self, idx: int) -> Any:
+        """Cut one graph out of the storage, as PyG does, in a fraction of its time."""
+        if self.slices is None:
+            return super().get(idx)
+        graph = copy.copy(self._data)
+        store = graph._store
+        fields = store._mapping
+        for name, offsets in self.slices.items():
+            value = fields.get(name)
+            if type(value) is list and type(offsets) is Tensor:
+                fields[name] = value[idx]
+            elif type(value) is Tensor and (axis := _axis(graph, name, value)) is not None:
+                starts = offsets.numpy()
+                start = starts.item(idx)
+                fields[name] = value.narrow(axis, start, starts.item(idx + 1) - start)
+            else:
+                return super().get(idx)
+        if (sizes := vars(store).pop("_num_nodes", None)) is not None:
+            fields.pop("num_nodes", None)  # PyG lists it last.
+            fields["num_nodes"] = sizes[idx]
+        return graph
 
 
 def as_dataset(graphs: Any) -> Any:
@@ -54,9 +76,8 @@ def as_dataset(graphs: Any) -> Any:
 
 def join(dataset: Any) -> tuple[Any, Joined]:
     """Return an ``InMemoryDataset`` to hold a result, and a copy of all graphs end to end."""
-    if (sizes := _stored_sizes(dataset)) is not None:
-        joined = Joined(copy.copy(dataset._data), sizes, dict(dataset.slices), local=True)
-        return copy.copy(dataset), joined
+    if (storage := storage_of(dataset)) is not None:
+        return copy.copy(dataset), Joined(*storage, local=True)
     listable = isinstance(dataset, Iterable | torch.utils.data.Dataset)
     if not listable or isinstance(dataset, BaseData | GraphSet | str):
         raise InputError(
@@ -68,29 +89,11 @@ def join(dataset: Any) -> tuple[Any, Joined]:
 
 def stored_in(dataset: Any, joined: Joined) -> Any:
     """Make joined graphs the content of an ``InMemoryDataset``, and return that."""
-    dataset._data, dataset._data_list = joined.data, None
+    dataset._data, dataset._data_list, dataset._indices = joined.data, None, None
     dataset.slices = joined.slices if len(joined.sizes) != 1 else None
     if not len(joined.sizes):
         dataset.slices = {}
     return dataset
-
-
-def _stored_sizes(dataset: Any) -> Array | None:
-    """Return the graphs' sizes in an ``InMemoryDataset`` whose storage is what indexing gives."""
-    if (
-        not isinstance(dataset, InMemoryDataset)
-        or type(dataset).get is not InMemoryDataset.get
-        or type(dataset).__getitem__ is not Dataset.__getitem__
-        or dataset.transform is not None
-        or not isinstance(dataset._data, Data)
-        or not dataset.slices
-        or 4 * len(dataset) < dataset.len()
-    ):
-        return None
-    if (counts := vars(dataset._data._store).get("_num_nodes")) is not None:
-        return np.array(counts)
-    sized = [name for name in ("x", "pos") if name in dataset.slices and name in dataset._data]
-    return np.diff(as_array(dataset.slices[sized[0]])) if sized else None
 
 
 def _collate(graphs: list[Any]) -> Joined:
@@ -109,9 +112,10 @@ def _collate(graphs: list[Any]) -> Joined:
             )
     sizes = np.array(list(map(count_nodes, graphs, stores)))
     data, slices = copy.copy(graphs[0]), {}
-    for name in names - {"num_nodes"}:
-        values = [store[name] for store in stores]
-        data._store._mapping[name], slices[name] = _concatenate(name, values, graphs[0])
+    for name in names:
+        if name != "num_nodes":
+            values = [store[name] for store in stores]
+            data._store._mapping[name], slices[name] = _concatenate(name, values, graphs[0])
     if "num_nodes" in names or "x" not in names:
         data._store._mapping["num_nodes"] = int(sizes.sum())
         data._store._num_nodes = sizes.tolist()
@@ -119,16 +123,21 @@ def _collate(graphs: list[Any]) -> Joined:
 
 
 def _concatenate(name: str, values: list[Any], first: Any) -> tuple[Any, Tensor]:
-    sample = values[0]
-    dense = isinstance(sample, Tensor) and sample.dim() and sample.layout == torch.strided
-    axis = first.__cat_dim__(name, sample, first._store) if dense else None
+    axis = _axis(first, name, values[0]) if isinstance(values[0], Tensor) else None
     if axis is None:
-        return sample if len(values) == 1 else values, torch.arange(len(values) + 1)
+        return values[0] if len(values) == 1 else values, torch.arange(len(values) + 1)
     try:
-        joined = torch.cat(values, axis)
-    except (RuntimeError, TypeError) as error:
+        joined, lengths = concatenate(values, axis)
+    except (AttributeError, IndexError, RuntimeError, TypeError) as error:
         raise InputError(f"the graphs' {name} cannot be joined: {error}") from None
-    return joined, torch.from_numpy(offsets_of([value.shape[axis] for value in values])).long()
+    return joined, torch.from_numpy(offsets_of(lengths)).long()
+
+
+def _axis(graph: Any, name: str, value: Tensor) -> int | None:
+    """Return the axis along which graphs' values lie end to end, if there is one."""
+    dense = value.layout == torch.strided and value.dim()
+    axis: int | None = graph.__cat_dim__(name, value, graph._store) if dense else None
+    return axis
 
 
 def _put_targets(joined: Joined, graphs: GraphSet) -> None:

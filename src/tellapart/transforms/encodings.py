@@ -1,11 +1,13 @@
 """Transforms that add structural features and leave the graph as it is."""
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from tellapart import features
 from tellapart.features.operators import OPERATORS, Operator
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Array, Floats, offsets_of, owners_of, positions_of
+from tellapart.runtime.arrays import Array, offsets_of, owners_of, positions_of
 from tellapart.runtime.errors import InputError, require_choice, require_count
 from tellapart.runtime.limits import require_indexable, require_memory
 from tellapart.transforms.base import Transform
@@ -184,10 +186,9 @@ class AddDistances(Transform):
         """Add the pairs and their distances."""
         graphs = joined.graphs()
         pairs, offsets = all_pairs(graphs)
-        values = np.stack([pair_distances(graphs, kind) for kind in self.distances], axis=1)
+        columns = [pair_distances(graphs, kind, self.scaled) for kind in self.distances]
         joined.put_pairs("pair_index", pairs, offsets)
-        scaled = np.log1p(values) if self.scaled else values
-        joined.put(self.attr_name, as_tensor(finite(scaled)), offsets)
+        joined.put(self.attr_name, torch.cat(columns, dim=1), offsets)
 
 
 def all_pairs(graphs: GraphSet) -> tuple[Array, Array]:
@@ -198,13 +199,14 @@ def all_pairs(graphs: GraphSet) -> tuple[Array, Array]:
     require_indexable(total, "pairs of nodes")
     firsts = owners_of(offsets_of(graphs.sizes.repeat(graphs.sizes)))
     seconds = positions_of(graphs.node_offsets, graphs.graph_of_node)
-    return np.stack([firsts, seconds]), offsets_of(counts)
+    return np.stack([firsts, seconds], dtype=np.int64), offsets_of(counts)
 
 
-def pair_distances(graphs: GraphSet, kind: str) -> Floats:
-    """Return one of the distances for each of `all_pairs`."""
+def pair_distances(graphs: GraphSet, kind: str, scaled: bool) -> Tensor:
+    """Return one of the distances for each of `all_pairs`, as a column for a network."""
     if kind == "resistance":
         matrices = features.resistance(graphs, "each")
     else:
         matrices = features.distances(graphs, "each", weighted=kind != "hops")
-    return np.concatenate([np.empty(0), *matrices], axis=None)
+    values = np.concatenate([np.empty(0), *matrices], axis=None)[:, None]
+    return as_tensor(finite(np.log1p(values, out=values) if scaled else values))

@@ -4,10 +4,10 @@ import numpy as np
 
 from tellapart.graphs.graphset import GraphSet
 from tellapart.models import steps
-from tellapart.models.message_tests import PlainWL
 from tellapart.models.model import Model
 from tellapart.models.neighborhoods import Neighborhoods
 from tellapart.models.parts import Step
+from tellapart.models.plain_wl import PlainWL
 from tellapart.runtime.arrays import Floats
 from tellapart.runtime.errors import InputError
 from tellapart.transforms.auxiliary import build_auxiliary, require_auxiliary
@@ -70,25 +70,27 @@ class FromModel(Transform):
 
     def change(self, joined: Joined) -> None:
         """Apply the steps, then build G'."""
-        nodes, edges = np.empty((joined.count("node"), 0)), np.empty((joined.count("edge"), 0))
+        nodes, edges = np.empty((joined.num_nodes, 0)), np.empty((joined.count("edge"), 0))
         for step in self.model.steps:
             if isinstance(step, steps.VirtualNode):
                 nodes, edges = _with_virtual_nodes(joined, nodes, edges)
                 continue
             graphs = joined.graphs(labelled=not isinstance(step, _BUILT_IN))
             if step.items == "neighborhoods":
-                nodes = np.hstack([nodes, _neighborhood_summary(graphs, _values(step, graphs))])
+                nodes = np.concatenate(
+                    [nodes, _neighborhood_summary(graphs, _values(step, graphs))], axis=1
+                )
                 step = steps.Resistance()
             if step.items == "nodes":
-                nodes = np.hstack([nodes, _values(step, graphs)])
+                nodes = np.concatenate([nodes, _values(step, graphs)], axis=1)
             else:
-                edges = np.hstack([edges, _values(step, graphs)[graphs.input_arcs]])
+                edges = np.concatenate([edges, _values(step, graphs)[graphs.input_arcs]], axis=1)
         if nodes.shape[1]:
             joined.add("node", self.attr_name, as_tensor(nodes))
         if edges.shape[1]:
             joined.add("edge", self.edge_attr_name, as_tensor(edges))
         if "x" not in joined.fields and self.attr_name is None:
-            joined.add("node", "x", as_tensor(np.ones((joined.count("node"), 1))))
+            joined.add("node", "x", as_tensor(np.ones((joined.num_nodes, 1))))
         if not isinstance(self.model.test, PlainWL):
             build_auxiliary(joined, self.model.test)
 
@@ -102,18 +104,11 @@ def _values(step: Step, graphs: GraphSet) -> Floats:
 
 def _with_virtual_nodes(joined: Joined, nodes: Floats, edges: Floats) -> tuple[Floats, Floats]:
     """Add the nodes, and return the values so far with rows for them and a column of marks."""
-    moved = joined.moved(joined.sizes + 1)
-    edge_order = joined.offsets.searchsorted(joined.ends[0], "right").argsort(kind="stable")
-    virtual = add_virtual_nodes(joined) > 0
-    grown = []
-    for old, places, count in (
-        (nodes, moved, joined.count("node")),
-        (edges[edge_order], ~virtual, len(virtual)),
-    ):
-        rows = np.zeros((count, old.shape[1] + 1))
-        rows[:, -1] = 1
-        rows[places] = np.pad(old, ((0, 0), (0, 1)))
-        grown.append(rows)
+    growths, grown = add_virtual_nodes(joined), []
+    for old, growth in ((nodes, growths["node"]), (edges, growths["edge"])):
+        rows = np.zeros((growth.total, old.shape[1] + 1))
+        rows[: len(old), :-1], rows[len(old) :, -1] = old, 1
+        grown.append(growth.arranged(rows))
     return grown[0], grown[1]
 
 

@@ -29,7 +29,8 @@ def as_tensor(values: Array) -> Tensor:
 
 def finite(values: Floats) -> Floats:
     """Replace infinity, which no network can take."""
-    return np.where(values == np.inf, UNREACHABLE, values)
+    infinite = values == np.inf
+    return np.where(infinite, UNREACHABLE, values) if infinite.any() else values
 
 
 def spelled(keys: Array) -> Floats:

@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
-from tellapart.congest.protocols import sample_expander
-from tellapart.runtime.arrays import Array, owners_of
+from tellapart.congest.expanders import expander_edges
 from tellapart.runtime.errors import InputError, require_count
 from tellapart.transforms.base import Transform
-from tellapart.transforms.joined import Joined
+from tellapart.transforms.growing import Growth, grow, moved
+from tellapart.transforms.joined import Joined, Level
 
 
 class VirtualNode(Transform):
@@ -37,7 +37,9 @@ class VirtualNode(Transform):
     def change(self, joined: Joined) -> None:
         """Add the nodes and their edges."""
         _require_types(joined, self.num_edge_types)
-        _mark(joined, add_virtual_nodes(joined), self.num_edge_types)
+        counts = joined.count("edge"), joined.num_nodes, joined.num_nodes
+        steps = 0, self.num_edge_types, self.num_edge_types + 1
+        _mark(joined, add_virtual_nodes(joined)["edge"], steps, counts)
 
 
 class VirtualEdges(Transform):
@@ -68,31 +70,23 @@ class VirtualEdges(Transform):
     def change(self, joined: Joined) -> None:
         """Add the edges."""
         _require_types(joined, self.num_edge_types)
-        count = len(joined.sizes)
-        seeds = (
-            torch.randint(2**62, (count,)).tolist() if self.seed is None else [self.seed] * count
-        )
-        drawn = [
-            sample_expander(size, seed)[0].edges.T + first
-            for size, seed, first in zip(joined.sizes.tolist(), seeds, joined.offsets, strict=False)
-        ]
-        kinds = _add_edges(joined, joined.sizes, np.hstack([joined.ends[:, :0], *drawn]))
-        _mark(joined, kinds.clip(max=1), self.num_edge_types)
+        seeds = np.empty(len(joined.sizes), np.int64)
+        if self.seed is None:
+            torch.from_numpy(seeds).random_()
+        else:
+            seeds.fill(self.seed % 2**63)
+        added = expander_edges(joined.sizes, seeds.view(np.uint64))
+        counts = joined.count("edge"), 2 * added.shape[1]
+        edges = grow(joined, joined.sizes, added, added[::-1])["edge"]
+        _mark(joined, edges, (0, self.num_edge_types), counts)
 
 
-def add_virtual_nodes(joined: Joined) -> Array:
-    """Add the virtual nodes. Return for each edge 0 if it is old, 1 if to one, 2 if from one."""
+def add_virtual_nodes(joined: Joined) -> dict[Level, Growth]:
+    """Add the virtual nodes, the edges to them, and then the edges from them."""
     sizes = joined.sizes + 1
-    hubs = (sizes.cumsum() - 1)[owners_of(joined.offsets)]
-    return _add_edges(joined, sizes, np.stack([joined.moved(sizes), hubs]))
-
-
-def _add_edges(joined: Joined, sizes: Array, added: Array) -> Array:
-    graphs = joined.graphs()  # This refuses edges that name no node, or join two graphs.
-    old, new = len(graphs.arcs), added.shape[1]
-    ends = np.hstack([joined.moved(sizes)[joined.ends], added, added[::-1]])
-    order = joined.rebuild(sizes, ends, np.append(np.arange(old), np.full(2 * new, -1)))
-    return np.repeat([0, 1, 2], [old, new, new])[order]
+    added = np.empty((2, joined.num_nodes), np.int64)
+    added[0], added[1] = moved(joined, sizes), (np.add.accumulate(sizes) - 1).repeat(joined.sizes)
+    return grow(joined, sizes, added, added[::-1])
 
 
 def _require_types(joined: Joined, count: int) -> None:
@@ -104,8 +98,9 @@ def _require_types(joined: Joined, count: int) -> None:
         )
 
 
-def _mark(joined: Joined, kinds: Array, first_type: int) -> None:
-    marks = torch.from_numpy(np.where(kinds > 0, kinds - 1 + first_type, 0))
+def _mark(joined: Joined, edges: Growth, steps: tuple[int, ...], counts: tuple[int, ...]) -> None:
+    """Raise ``edge_type`` by each step in turn, for that count of edges."""
+    marks = torch.from_numpy(edges.arranged(np.array(steps).repeat(counts)))
     if (types := joined.fields.get("edge_type")) is not None:
         marks = types + marks.to(types).view_as(types)
-    joined.add("edge", "edge_type", marks)
+    joined.put("edge_type", marks, edges.offsets)

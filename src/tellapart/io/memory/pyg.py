@@ -1,6 +1,5 @@
 """PyTorch Geometric's ``Data``, ``Batch`` and ``Dataset``."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -12,61 +11,63 @@ from tellapart.graphs.annotations import Level, Source, Split, Targets
 from tellapart.graphs.building import from_edges, input_rows
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.columns import as_array
 from tellapart.io.combining import combine
-from tellapart.io.labelling import splits_of_masks
 from tellapart.io.memory.attributes import unknown_attribute
+from tellapart.io.memory.pyg_fields import (
+    FEATURES,
+    Fields,
+    concatenate,
+    count_nodes,
+    counted_through,
+    edge_ends,
+    graph_sizes,
+    storage_of,
+)
 from tellapart.io.options import Options
-from tellapart.runtime.arrays import Array, offsets_of
+from tellapart.io.tables.parts import splits_of_masks
+from tellapart.io.tensors import as_array
+from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
-_NODE_FIELDS = ("x", "z", "pos", "node_type")
-_EDGE_FIELDS = ("edge_attr", "edge_weight", "edge_type")
-_STRUCTURE = ("edge_index", "num_nodes", "_num_nodes", "batch", "ptr", "y")
+_STRUCTURE = ("edge_index", "num_nodes", "batch", "ptr", "y")
 _LINK_FIELDS = {"edge_label": 1, "pos_edge_label": 1, "neg_edge_label": 0}
 """PyG's fields for the labels of links, with the label of links that come without one."""
-_NO_EDGES = np.empty((2, 0), np.int32)
 
-Store = Mapping[str, Any]
+
+class _UnequalRowsError(Exception):
+    """A field's rows are wider in some graphs than in others."""
 
 
 def convert(objects: Sequence[Any], options: Options) -> GraphSet:
     """Convert data objects, batches and data sets. Like graphs are joined in one step."""
     parts: list[GraphSet] = []
-    for is_graph, run in groupby(objects, _is_one_graph):
-        if is_graph:
-            stores = groupby(map(_store, run), lambda store: _layout(store, options))
-            parts += [_from_stores(list(alike), options) for _, alike in stores]
-        else:
+    for names, run in groupby(objects, _field_names):
+        if names is None:
             parts += [_from_collection(each, options) for each in run]
+            continue
+        graphs = list(run)
+        try:
+            parts.append(_from_graphs(graphs, options))
+        except _UnequalRowsError:
+            runs = groupby(graphs, lambda graph: _widths(graph, options))
+            parts += [_from_graphs(list(alike), options) for _, alike in runs]
     return combine(parts)
 
 
-def _is_one_graph(data: Any) -> bool:
+def _field_names(data: Any) -> Any:
+    """Return the names of the fields of a single graph; None for anything else."""
     store = data.__dict__.get("_store")
-    return store is not None and "batch" not in store._mapping
+    return None if store is None or "batch" in store._mapping else store._mapping.keys()
 
 
-def _store(data: Any) -> dict[str, Any]:
-    """Return the fields of a ``Data``, with ``num_nodes`` always among them."""
-    store = dict(data._store._mapping)
-    if "edge_index" not in store and (
-        name := next((n for n in ("adj_t", "adj") if n in store), None)
-    ):
-        raise InputError(
-            f"this Data holds its edges in {name}: convert it before ToSparseTensor, or pass "
-            "remove_edge_index=False to that transform"
-        )
-    if "num_nodes" not in store:
-        sized = store.get("x", store.get("pos", store.get("z")))
-        store["num_nodes"] = (data.num_nodes or 0) if sized is None else sized.shape[0]
-    return store
+def _widths(data: Any, options: Options) -> dict[str, Any]:
+    fields = data._store._mapping
+    return {name: np.shape(fields[name])[1:] for name in _row_names(fields, options)}
 
 
-def _layout(store: Store, options: Options) -> list[Any]:
-    names = ("edge_index", "y", *_node_names(options), *_edge_names(options))
-    shapes = [getattr(store[name], "shape", ())[1:] for name in names[1:] if name in store]
-    return [*shapes, *(name for name in store if name in names or name.endswith("_mask"))]
+def _row_names(store: Fields, options: Options) -> list[str]:
+    read = ("y", *_node_names(options), *_edge_names(options))
+    return [name for name in store if name in read or name.endswith("_mask")]
 
 
 def _from_collection(data: Any, options: Options) -> GraphSet:
@@ -74,115 +75,78 @@ def _from_collection(data: Any, options: Options) -> GraphSet:
         return _from_dataset(data, options)
     if "_store" not in data.__dict__:
         raise InputError(f"cannot take a {type(data).__name__}: call to_homogeneous() on it first")
-    store = _store(data)
-    if "ptr" in store:
-        sizes = np.diff(as_array(store["ptr"]))
-    else:
-        owners = as_array(store["batch"])
-        if (owners[1:] < owners[:-1]).any():
-            raise InputError("the nodes of this batch are not in the order of their graphs")
-        sizes = np.bincount(owners)
-    return _build(store, sizes, None, None, options)
+    return _from_graphs([data], options)
 
 
 def _from_dataset(dataset: Any, options: Options) -> GraphSet:
-    graphs = _from_storage(dataset, options)
-    if graphs is None:
+    storage = storage_of(dataset)
+    if storage is None or "edge_index" not in storage.slices:
         graphs = convert([dataset[index] for index in range(len(dataset))], options)
+    else:
+        data, sizes, slices = storage
+        store = data._store._mapping
+        ends = counted_through(edge_ends(store), sizes, np.diff(as_array(slices["edge_index"])))
+        target_counts = np.diff(as_array(slices["y"])) if "y" in slices else None
+        graphs = _build(store, sizes, ends, target_counts, options)
     name = getattr(dataset, "name", None)
     name = name if isinstance(name, str) else type(dataset).__name__
-    return replace(graphs, graph_ids=None, source=replace(graphs.source, name=name))
+    return replace(graphs, source=replace(graphs.source, name=name))
 
 
-def _from_storage(dataset: Any, options: Options) -> GraphSet | None:
-    """Convert an ``InMemoryDataset`` from its joined tensors, if they are what indexing gives."""
-    kind, slices = type(dataset), dataset.__dict__.get("slices")
-    owners = {getattr(kind, name).__qualname__ for name in ("get", "__getitem__")}
-    if (
-        owners != {"InMemoryDataset.get", "Dataset.__getitem__"}
-        or dataset.transform is not None
-        or not slices
-        or not _is_one_graph(dataset._data)
-        or 16 * len(dataset) < dataset.len()
-    ):
-        return None
-    store = {**dataset._data._store._mapping}
-    sized = next((name for name in ("x", "pos", "z") if name in slices and name in store), None)
-    counts = dataset._data._store.__dict__.get("_num_nodes")
-    if "edge_index" not in slices or (counts is None and sized is None):
-        return None
-    sizes = np.diff(as_array(slices[sized])) if counts is None else np.array(counts)
-    arc_counts = np.diff(as_array(slices["edge_index"]))
-    target_counts = np.diff(as_array(slices["y"])) if "y" in store else None
-    graphs = _build(store, sizes, arc_counts, target_counts, options)
-    return graphs if dataset._indices is None else graphs[np.asarray(dataset.indices(), np.int64)]
-
-
-def _from_stores(stores: list[dict[str, Any]], options: Options) -> GraphSet:
-    sizes = np.array([int(store["num_nodes"]) for store in stores])
+def _from_graphs(graphs: list[Any], options: Options) -> GraphSet:
+    """Convert one ``Data`` or ``Batch``, or several ``Data`` with the same fields."""
+    stores = [graph._store._mapping for graph in graphs]
     if len(stores) == 1:
-        return _build(stores[0], sizes, None, None, options)
-    joined = dict(stores[0])
-    arc_counts = np.zeros(len(stores), np.int64)
-    if "edge_index" in joined:
-        ends = [_ends(store) for store in stores]
-        joined["edge_index"], arc_counts = _join(ends, axis=1)
-    target_counts = None
-    if "y" in joined:
-        joined["y"], target_counts = _join([store["y"] for store in stores])
-    for names, expected in ((_node_names(options), sizes), (_edge_names(options), arc_counts)):
-        for name in joined.keys() & names:
-            joined[name], counts = _join([store[name] for store in stores])
-            if (counts != expected).any():
-                graph = int((counts != expected).argmax())
-                raise InputError(
-                    f"{name} of graph {graph} has {counts[graph]} rows, not {expected[graph]}"
-                )
-    for name in stores[0]:
-        if name.endswith("_mask"):
-            joined[name] = _join([store[name] for store in stores])[0]
-    return _build(joined, sizes, arc_counts, target_counts, options)
+        sizes = graph_sizes(graphs[0], stores[0])
+        return _build(stores[0], sizes, edge_ends(stores[0]), None, options)
+    sizes, joined = np.array(list(map(count_nodes, graphs, stores))), dict(stores[0])
+    ends, arc_counts = _join_ends(stores)
+    expected = dict.fromkeys(_node_names(options), sizes)
+    expected |= dict.fromkeys(_edge_names(options), arc_counts)
+    counts = {}
+    for name in _row_names(stores[0], options):
+        joined[name], counts[name] = _join([store[name] for store in stores])
+        if name in expected and (wrong := counts[name] != expected[name]).any():
+            at = int(wrong.argmax())
+            raise InputError(
+                f"{name} of graph {at} has {counts[name][at]} rows, not {expected[name][at]}"
+            )
+    return _build(joined, sizes, counted_through(ends, sizes, arc_counts), counts.get("y"), options)
 
 
-def _ends(store: Store) -> Any:
-    """Return ``edge_index``. An empty one may have any shape and type, as ``tensor([])`` has."""
-    ends = store.get("edge_index", _NO_EDGES)
-    shape = ends.shape if hasattr(ends, "shape") else np.shape(ends)
-    if 0 in shape:
-        return _NO_EDGES
-    if len(shape) != 2 or shape[0] != 2:
-        raise InputError(f"edge_index must be integers of shape (2, edges), not {tuple(shape)}")
-    return ends
+def _join_ends(stores: list[Fields]) -> tuple[Array, Array]:
+    """Return all graphs' ``edge_index`` end to end, and the number of columns in each."""
+    if tensors := _join_tensors([store.get("edge_index") for store in stores], -1):
+        return edge_ends({"edge_index": tensors[0]}), tensors[1]
+    arrays = list(map(edge_ends, stores))
+    return np.concatenate(arrays, 1, dtype=np.int64), np.array([each.shape[1] for each in arrays])
 
 
-def _join(values: list[Any], axis: int = 0) -> tuple[Array, Array]:
-    """Return values end to end, and the length of each."""
-    if len({getattr(value, "dtype", None) for value in values}) == 1 and all(
-        hasattr(value, "detach") and value.ndim and not value.is_sparse for value in values
-    ):
-        joined = as_array(sys.modules["torch"].cat(values, axis))
-    else:
-        values = [np.atleast_1d(as_array(value)) for value in values]
-        joined = np.concatenate(values, axis)
-    return joined, np.array([value.shape[axis] for value in values])
+def _join(values: list[Any]) -> tuple[Array, Array]:
+    """Return rows end to end, and how many each value has."""
+    if tensors := _join_tensors(values, 0):
+        return tensors
+    arrays = [np.atleast_1d(as_array(value)) for value in values]
+    if len({array.shape[1:] for array in arrays}) > 1:
+        raise _UnequalRowsError
+    return np.concatenate(arrays), np.array(list(map(len, arrays)))
+
+
+def _join_tensors(values: list[Any], axis: int) -> tuple[Array, Array] | None:
+    """Join tensors that fit together and are of one type: PyTorch would round mixed ones."""
+    if {getattr(value, "dtype", None) for value in values} != {getattr(values[0], "dtype", 0)}:
+        return None
+    try:
+        joined, lengths = concatenate(values, axis)
+    except (IndexError, RuntimeError, TypeError):
+        return None
+    return as_array(joined), lengths
 
 
 def _build(
-    store: Store,
-    sizes: Array,
-    arc_counts: Array | None,
-    target_counts: Array | None,
-    options: Options,
+    store: Fields, sizes: Array, ends: Array, target_counts: Array | None, options: Options
 ) -> GraphSet:
-    """Build from joined fields. Given ``arc_counts``, each graph counts its nodes from 0."""
-    ends = as_array(_ends(store))
-    if ends.dtype.kind not in "iu":
-        raise InputError(f"edge_index must be integers, not {ends.dtype}")
-    if arc_counts is not None:
-        if (outside := (ends < 0) | (ends >= sizes.repeat(arc_counts))).any():
-            graph = offsets_of(arc_counts).searchsorted(outside.any(axis=0).argmax(), "right") - 1
-            raise InputError(f"edge_index of graph {graph} names a node outside its {sizes[graph]}")
-        ends = ends + offsets_of(sizes)[:-1].repeat(arc_counts)
+    """Build from fields that lie end to end. ``ends`` counts nodes through all graphs."""
     for item, names in (("node", options.node_attr), ("edge", options.edge_names)):
         for name in names:
             if name not in store:
@@ -208,18 +172,17 @@ def _build(
 
 
 def _node_names(options: Options) -> tuple[str, ...]:
-    return options.node_attr or _NODE_FIELDS
+    return options.node_attr or FEATURES["node"]
 
 
 def _edge_names(options: Options) -> tuple[str, ...]:
     if options.edge_attr:
         return options.edge_names
-    return (
-        _EDGE_FIELDS if options.weight in (None, *_EDGE_FIELDS) else (*_EDGE_FIELDS, options.weight)
-    )
+    usual = FEATURES["edge"]
+    return usual if options.weight in (None, *usual) else (*usual, options.weight)
 
 
-def _field(store: Store, name: str, options: Options) -> Field:
+def _field(store: Fields, name: str, options: Options) -> Field:
     values = np.atleast_1d(as_array(store[name]))
     if name == "pos":
         return Field(name, values, real=True)
