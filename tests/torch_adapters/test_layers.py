@@ -1,6 +1,7 @@
 import copy
 import pickle
 from itertools import combinations
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -14,7 +15,7 @@ from torch_geometric.data import Batch, Data
 import tellapart as ta
 from tellapart.features.operators import OPERATORS
 from tellapart.graphs import generators
-from tellapart.nn import DiagonalConv, FilterConv, VarianceConv, WLConv
+from tellapart.nn import DiagonalConv, FilterConv, VarianceConv, WLConv, matrices
 from tellapart.transforms import as_dataset
 from tests import plain
 from tests.plain import partition
@@ -48,13 +49,16 @@ def naive_powers(graph, operator, highest):
     return torch.stack([torch.linalg.matrix_power(shift, k) for k in range(highest + 1)])
 
 
+@pytest.mark.parametrize("kernel_work", [matrices._KERNEL_WORK, -1])
 @given(plain.graphs(), st.sampled_from(OPERATORS), st.integers(0, 3), st.sampled_from([2, 5]))
-def test_the_filter_equals_dense_powers(graph, operator, hops, width):
+def test_the_filter_equals_dense_powers(kernel_work, graph, operator, hops, width):
     layer = FilterConv(3, width, hops, operator=operator).double()
     x = torch.randn(2, len(graph), 3, dtype=torch.float64)
     powers = naive_powers(graph, operator, hops)
     expected = torch.einsum("kij,bjc,kcd->bid", powers, x, layer.weight) + layer.bias
-    assert torch.allclose(layer(x, *tensors(graph)), expected)
+    with patch.object(matrices, "_KERNEL_WORK", kernel_work):
+        assert torch.allclose(layer(x, *tensors(graph)), expected)
+        assert torch.allclose(layer(x[0], *tensors(graph)), expected[0])
 
 
 @given(plain.graphs(), st.sampled_from(OPERATORS), st.booleans())
@@ -79,10 +83,11 @@ def test_a_sparse_adj_t_equals_its_edges():
     assert torch.allclose(layer(x, adj_t.coalesce()), layer(x, ARCS, weights), atol=1e-6)
 
 
+@pytest.mark.parametrize("learned", [False, True])
 @pytest.mark.parametrize("operator", OPERATORS)
-def test_gradients(operator):
+def test_gradients(operator, learned):
     x = torch.randn(5, 3, dtype=torch.float64, requires_grad=True)
-    weights = (0.5 + torch.rand(7, dtype=torch.float64)).requires_grad_()
+    weights = (0.5 + torch.rand(7, dtype=torch.float64)).requires_grad_(learned)
     wide, narrow = (FilterConv(3, width, 2, operator=operator).double() for width in (4, 1))
     diagonal = DiagonalConv(2, 4, operator=operator, scaled=True).double()
 
@@ -269,6 +274,8 @@ def test_the_ego_model_sees_one_hop_with_the_whole_graphs_resistances():
         (lambda: FilterConv(3, 2)(torch.ones(4, 2), ARCS), "x must have the shape"),
         (lambda: FilterConv(3, 2)(torch.ones(4, 3), ARCS.T), "edge_index must hold"),
         (lambda: FilterConv(3, 2)(torch.ones(4, 3), ARCS, torch.ones(7, 2)), "one number"),
+        (lambda: FilterConv(3, 2)(torch.ones(3, 3), ARCS), "outside the 3"),
+        (lambda: FilterConv(3, 4)(torch.ones(4, 3), -ARCS), "outside the 4"),
         (lambda: FilterConv(3, 2, operator="normalised"), "did you mean"),
         (lambda: DiagonalConv(1, 20).half()(DECALIN, 10), "more than torch.float16 holds"),
         (lambda: ta.nn.GIN(2, in_channels=3)(Data(edge_index=ARCS, num_nodes=4)), "has no x"),

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import Module, Parameter
+from torch.nn.functional import linear
 
 from tellapart.features.operators import OPERATORS, Operator
 from tellapart.nn.shift import Shift
@@ -36,14 +37,14 @@ class _Polynomial(Module):
         channels = ", ".join(map(str, self.weight.shape[1:]))
         return f"{channels}, K={self.K}, operator={self.operator!r}"
 
-    def _biased(self, out: Tensor) -> Tensor:
-        return out if self.bias is None else out + self.bias
+    def _affine(self, x: Tensor, weight: Tensor) -> Tensor:
+        return x @ weight if self.bias is None else torch.addmm(self.bias, x, weight)
 
 
 class FilterConv(_Polynomial):
     """The graph-filter layer (type 2): ``sum_k S^k X H_k`` for ``k`` from 0 to ``K``.
 
-    It is equivariant, and costs ``K`` sparse products at the narrower of its two widths. With
+    It is equivariant, and costs ``K`` sparse products and one dense one. With
     ``operator="normalized"`` it computes what PyG's ``TAGConv`` does.
 
     Parameters
@@ -88,20 +89,22 @@ class FilterConv(_Polynomial):
             raise InputError(
                 f"x must have the shape (nodes, {self.in_channels}), not {tuple(x.shape)}"
             )
-        return self.filter(x, Shift(edge_index, x.size(-2), edge_weight, self.operator))
+        shift = Shift(edge_index, x.size(-2), edge_weight, self.operator)
+        if x.dim() == 2:
+            return self.filter(x, shift)
+        rows = x.movedim(-2, 0)  # The other axes go through the sparse products as more channels.
+        powers = shift.matrix(x.dtype).powers(rows.flatten(1), self.K).unflatten(2, rows.shape[1:])
+        joined = powers.movedim(1, -2).flatten(-2).movedim(0, -2)
+        return linear(joined, self.weight.flatten(0, 1).T, self.bias)
 
     def filter(self, x: Tensor, shift: Shift) -> Tensor:
-        """Apply the layer with an operator that several layers share."""
-        taps = self.weight.unbind()
+        """Apply the layer with an operator that several layers share, to a matrix ``x``."""
         if self.out_channels < self.in_channels:  # Horner's rule shifts the narrow side.
-            out = x @ taps[-1]
-            for tap in reversed(taps[:-1]):
-                out = shift(out) + x @ tap
-        else:
-            out = x @ taps[0]
-            for tap in taps[1:]:
-                out = out + (x := shift(x)) @ tap
-        return self._biased(out)
+            terms = (x @ self.weight.transpose(0, 1).flatten(1)).unflatten(1, (self.K + 1, -1))
+            out = shift.matrix(terms.dtype).series(terms)
+            return out if self.bias is None else out + self.bias
+        powers = shift.matrix(x.dtype).powers(x, self.K)
+        return self._affine(powers.flatten(1), self.weight.flatten(0, 1))
 
 
 class DiagonalConv(_Polynomial):
@@ -146,7 +149,7 @@ class DiagonalConv(_Polynomial):
 
     def combine(self, diagonals: Tensor) -> Tensor:
         """Apply the layer to closed walks that several layers share."""
-        return self._biased(diagonals @ self.weight)
+        return self._affine(diagonals, self.weight)
 
     def extra_repr(self) -> str:
         return f"{super().extra_repr()}, scaled={self.scaled}"
@@ -196,7 +199,7 @@ class VarianceConv(_Polynomial):
             moments = self._exact_moments(shift)
         else:
             moments = self._sampled_moments(shift, self.samples)
-        return ((moments @ self.weight) * self.weight).sum(dim=1)
+        return moments.flatten(1) @ (self.weight[:, None] * self.weight).flatten(0, 1)
 
     def _exact_moments(self, shift: Shift) -> Tensor:
         """Return ``E[(S^k x)_i (S^l x)_i]``, in the shape (nodes, K + 1, K + 1)."""
@@ -205,19 +208,16 @@ class VarianceConv(_Polynomial):
                 "the exact variance needs a symmetric operator: use an undirected graph and "
                 'operator="normalized" in place of "random-walk", or give samples'
             )
-        powers = torch.arange(self.K + 1, device=self.weight.device)
-        return shift.diagonals(2 * self.K, self.weight)[:, powers[:, None] + powers]
+        return shift.diagonals(2 * self.K, self.weight).unfold(1, self.K + 1, 1)
 
     def _sampled_moments(self, shift: Shift, samples: int) -> Tensor:
         wide = self.weight.new_zeros((), dtype=torch.promote_types(self.weight.dtype, torch.float))
         moments = wide
         for start, stop in even_chunks(samples, shift.num_nodes * (self.K + 1)):
             noise = wide.new_empty(shift.num_nodes, stop - start)
-            powers = [noise.normal_() if self.noise == "gaussian" else noise.random_(2) * 2 - 1]
-            for _ in range(self.K):
-                powers.append(shift(powers[-1]))
-            stacked = torch.stack(powers, dim=1)
-            moments = moments + stacked @ stacked.mT
+            noise = noise.normal_() if self.noise == "gaussian" else noise.random_(2) * 2 - 1
+            powers = shift.matrix(wide.dtype).powers(noise, self.K)
+            moments = moments + powers @ powers.mT
         return (moments / samples).to(self.weight.dtype)
 
     def extra_repr(self) -> str:

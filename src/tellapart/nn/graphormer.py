@@ -10,12 +10,11 @@ from torch.nn import GELU, Dropout, Embedding, LayerNorm, Linear, Module, Module
 
 from tellapart.features.paths import distances
 from tellapart.features.resistances import resistance
-from tellapart.features.substructures import simple_arcs
-from tellapart.graphs.arcs import count_keys
+from tellapart.features.simple import simplified
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.nn.inputs import node_features, reset_children
-from tellapart.runtime.arrays import Array, offsets_of
+from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError, require_count
 from tellapart.runtime.limits import require_memory
 
@@ -200,10 +199,8 @@ class TransformerGDEgo(GraphormerGD):
     """
 
     def _scopes(self, graphs: GraphSet) -> tuple[Array, Array]:
-        tails, heads = simple_arcs(graphs)
-        degrees = count_keys(tails, graphs.num_nodes)
-        members = np.insert(heads, offsets_of(degrees)[:-1], np.arange(graphs.num_nodes))
-        return offsets_of(degrees + 1), members
+        arcs, nodes = simplified(graphs), np.arange(graphs.num_nodes + 1)
+        return arcs.indptr + nodes, np.insert(arcs.indices, arcs.indptr[:-1], nodes[:-1])
 
     def _read_places(self, nodes: Tensor) -> Tensor:
         return (torch.arange(nodes.size(1), device=nodes.device) == 0).expand_as(nodes)

@@ -132,7 +132,8 @@ class GIN(_Network):
         shift, walks, features = self._inputs(data)
         states = [torch.cat([walks, features], dim=1)]
         for layer in self.layers:
-            states.append(layer(states[-1] + shift(states[-1])))
+            x = states[-1]
+            states.append(layer(x + shift.matrix(x.dtype).times(x)))
         return states
 
 

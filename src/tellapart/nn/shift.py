@@ -1,11 +1,10 @@
-"""`Shift`: the graph operator S of an ``edge_index``, applied to tensors."""
+"""`Shift`: the graph operator S of an ``edge_index``, as a matrix and as closed walks."""
 
 from functools import cached_property
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag
 from torch_geometric.utils import is_sparse, to_edge_index
 
 from tellapart.features.operators import OPERATORS, STOCHASTIC, Operator
@@ -13,7 +12,8 @@ from tellapart.features.walks import closed_walks
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
-from tellapart.io.columns import as_array
+from tellapart.io.tensors import as_array
+from tellapart.nn.matrices import SparseMatrix
 from tellapart.runtime.errors import InputError, require_choice
 from tellapart.runtime.limits import require_memory
 
@@ -36,10 +36,7 @@ def edge_list(edge_index: Any) -> tuple[Tensor, Tensor | None]:
 
 
 class Shift:
-    """The operator ``S``, where ``A[i, j]`` is the weight from ``j`` to ``i`` and ``D = A 1``.
-
-    Arcs are sorted once, and a product then makes no tensor of one row an arc.
-    """
+    """The operator ``S``, where ``A[i, j]`` is the weight from ``j`` to ``i`` and ``D = A 1``."""
 
     def __init__(
         self,
@@ -50,7 +47,7 @@ class Shift:
     ) -> None:
         require_choice("operator", operator, OPERATORS)
         ends, values = edge_list(edge_index)
-        self.sources, self.targets = ends[0].long(), ends[1].long()
+        self.sources, self.targets = ends.long().unbind()
         self.weights = values if edge_weight is None else edge_weight
         self.num_nodes, self.operator = num_nodes, operator
         if self.weights is not None and self.weights.shape != self.sources.shape:
@@ -58,32 +55,13 @@ class Shift:
                 f"edge_weight must hold one number for each of the {len(self.sources):,} edges, "
                 f"not the shape {tuple(self.weights.shape)}"
             )
-        self._entries: dict[torch.dtype, tuple[Tensor | None, Tensor | None]] = {}
-        self._bags: dict[bool, tuple[Tensor, Tensor, Tensor]] = {}
+        self._matrices: dict[torch.dtype, SparseMatrix] = {}
 
-    def __call__(self, x: Tensor) -> Tensor:
-        """Return ``S x`` for ``x`` of shape (..., nodes, channels)."""
-        if x.dim() > 2:
-            rows = x.movedim(-2, 0)
-            return self(rows.flatten(1)).reshape(rows.shape).movedim(0, -2)
-        if x.dtype not in self._entries:
-            self._entries[x.dtype] = self._entries_as(x.dtype)
-        entries, diagonal = self._entries[x.dtype]
-        product = _Product.of(x, entries, self, False)
-        return product if diagonal is None else diagonal[:, None] * x - product
-
-    def bags(self, transposed: bool) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the arcs in row order, the column of each, and where each row starts."""
-        if transposed not in self._bags:
-            rows, columns = (self.targets, self.sources)[:: -1 if transposed else 1]
-            order = rows.argsort(stable=True)
-            counts = rows.new_zeros(self.num_nodes).scatter_add_(0, rows, torch.ones_like(rows))
-            self._bags[transposed] = (
-                order,
-                columns.index_select(0, order),
-                counts.cumsum(0) - counts,
-            )
-        return self._bags[transposed]
+    def matrix(self, dtype: torch.dtype) -> SparseMatrix:
+        """Return ``S`` with entries of a type."""
+        if dtype not in self._matrices:
+            self._matrices[dtype] = SparseMatrix(*self._entries(dtype), self.num_nodes)
+        return self._matrices[dtype]
 
     @cached_property
     def graph(self) -> GraphSet:
@@ -99,7 +77,8 @@ class Shift:
         if self.weights is not None and self.weights.requires_grad and torch.is_grad_enabled():
             return self._differentiable_diagonals(length, like, scaled)
         counts = closed_walks(self.graph, length, self.operator, scaled=scaled)
-        if counts.size and (largest := abs(counts).max()) > torch.finfo(like.dtype).max:
+        bounded = scaled or self.operator in STOCHASTIC
+        if not bounded and (largest := abs(counts).max(initial=0)) > torch.finfo(like.dtype).max:
             raise InputError(
                 f"closed walks of length up to {length} reach {len(str(int(largest)))} digits, "
                 f"more than {like.dtype} holds: scale them, or use fewer hops"
@@ -108,67 +87,36 @@ class Shift:
 
     def _differentiable_diagonals(self, length: int, like: Tensor, scaled: bool) -> Tensor:
         require_memory(
-            like.element_size() * (length + 1) * self.num_nodes**2,
+            2 * like.element_size() * (length + 1) * self.num_nodes**2,
             f"closed walks at {self.num_nodes:,} nodes with gradients for edge_weight",
             "detach edge_weight, or use smaller batches",
         )
-        power = torch.eye(self.num_nodes, dtype=like.dtype, device=like.device)
-        columns = [power.diagonal()]
-        for _ in range(length):
-            columns.append((power := self(power)).diagonal())
-        counts = torch.stack(columns, dim=1)
+        identity = torch.eye(self.num_nodes, dtype=like.dtype, device=like.device)
+        counts = self.matrix(like.dtype).powers(identity, length).diagonal(dim1=0, dim2=2).T
         if not scaled or self.operator in STOCHASTIC:
             return counts
         signs = torch.ones_like(counts).copysign(counts.detach())
         steps = torch.arange(length + 1, device=like.device).clamp(min=1)
         return signs * (signs * counts).log1p() / steps
 
-    def _entries_as(self, dtype: torch.dtype) -> tuple[Tensor | None, Tensor | None]:
-        """Return the entry of each arc (None for ones), and the Laplacian's diagonal."""
-        given = None if self.weights is None else self.weights.to(dtype)
+    def _entries(self, dtype: torch.dtype) -> tuple[Tensor, Tensor, Tensor | None]:
+        """Return the row, the column and the value of each entry of ``S``; None for ones."""
+        rows, columns = self.targets, self.sources
         if self.operator == "adjacency":
-            return given, None
+            return rows, columns, None if self.weights is None else self.weights.to(dtype)
         wide = torch.promote_types(dtype, torch.float32)  # Half floats cannot count to a degree.
-        weights = torch.ones_like(self.targets, dtype=wide) if given is None else given.to(wide)
-        degrees = weights.new_zeros(self.num_nodes).scatter_add(0, self.targets, weights)
+        weights = (
+            torch.ones_like(rows, dtype=wide) if self.weights is None else self.weights.to(wide)
+        )
+        degrees = weights.new_zeros(self.num_nodes).scatter_add_(0, rows, weights)
         if self.operator == "laplacian":
-            return given, degrees.to(dtype)
-        exponent = -0.5 if self.operator == "normalized" else -1
-        inverses = degrees.masked_fill(degrees == 0, torch.inf) ** exponent
+            nodes = torch.arange(self.num_nodes, device=rows.device)
+            entries = torch.cat([-weights, degrees]).to(dtype)
+            return torch.cat([rows, nodes]), torch.cat([columns, nodes]), entries
+        inverses = degrees.masked_fill(degrees.logical_not(), torch.inf)
         if self.operator == "normalized":
-            weights = weights * inverses.index_select(0, self.sources)
-        return (weights * inverses.index_select(0, self.targets)).to(dtype), None
-
-
-class _Product(torch.autograd.Function):
-    """A sparse product whose gradient is the transposed product, to any order."""
-
-    @classmethod
-    def of(cls, x: Tensor, entries: Tensor | None, shift: Shift, transposed: bool) -> Tensor:
-        product: Tensor = cls.apply(x, entries, shift, transposed)  # type: ignore[no-untyped-call]
-        return product
-
-    @staticmethod
-    def forward(
-        context: Any, x: Tensor, entries: Tensor | None, shift: Shift, transposed: bool
-    ) -> Tensor:
-        context.shift, context.transposed = shift, transposed
-        context.save_for_backward(x if context.needs_input_grad[1] else None, entries)
-        order, columns, starts = shift.bags(transposed)
-        if not x.numel():
-            return x.clone()
-        weights = None if entries is None else entries.detach().index_select(0, order)
-        rows = x.detach().contiguous()
-        return embedding_bag(columns, rows, starts, mode="sum", per_sample_weights=weights)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Any) -> tuple[Tensor | None, ...]:
-        (gradient,), (x, entries) = gradients, context.saved_tensors
-        shift, transposed = context.shift, context.transposed
-        of_x = of_entries = None
-        if context.needs_input_grad[0]:
-            of_x = _Product.of(gradient, entries, shift, not transposed)
-        if context.needs_input_grad[1]:
-            rows, columns = (shift.targets, shift.sources)[:: -1 if transposed else 1]
-            of_entries = (gradient[rows] * x[columns]).sum(dim=1)
-        return of_x, of_entries, None, None
+            inverses = inverses.rsqrt()
+            weights = weights * inverses.index_select(0, columns)
+        else:
+            inverses = inverses.reciprocal()
+        return rows, columns, (weights * inverses.index_select(0, rows)).to(dtype)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from tellapart.graphs.digests import digest_numbers
 from tellapart.graphs.labels import Labels
-from tellapart.io.columns import as_array
+from tellapart.io.tensors import as_array
 from tellapart.nn import color_kernels as kernels
 from tellapart.nn.shift import edge_list
 from tellapart.runtime.arrays import Integers, Words
