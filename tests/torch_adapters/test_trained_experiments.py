@@ -77,7 +77,7 @@ def test_the_sound_protocol_never_looks_at_test_scores():
 
 def test_tu_is_seeded_and_stays_within_the_bound_of_each_fold(monkeypatch, data, cli):
     monkeypatch.setattr(tu, "QUICK", Schedule(folds=3, epochs=2, batches=2, batch_size=8, width=4))
-    arguments = "reproduce", "tu", "--data", data / "tu/PTC_MR", "--json"
+    arguments = "reproduce", "tu", "--data", data / "gin-text/PTC/PTC.txt", "--json"
     printed = cli(*arguments).out
     assert printed == cli(*arguments).out
     optimistic, _, folds = json.loads(printed)["tables"]

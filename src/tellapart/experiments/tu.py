@@ -1,5 +1,6 @@
 """Graph classification on a TU data set, under the paper's protocol and under a sound one."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,14 @@ _PUBLISHED = {
     "REDDITBINARY": (87.2, 81.6, 89.8),
     "REDDITMULTI5K": (54.0, 52.4, 55.0),
     "PTC": (63.6, 65.7, 62.5),
-    "PTCMR": (63.6, 65.7, 62.5),
     "PROTEINS": (74.2, 74.0, 74.3),
     "MUTAG": (89.3, 89.8, 89.8),
     "NCI1": (74.5, 77.2, 76.3),
 }
-"""Micro-F1, which is accuracy here, in the order of `MODELS`."""
+"""Micro-F1, which is accuracy here, in the order of `MODELS`. Each is the best of six widths.
+
+PTC is the set in GIN's text format. TU's PTC_MR has other graphs, and no published figure.
+"""
 
 
 def run(options: Options) -> Result:
@@ -38,7 +41,7 @@ def run(options: Options) -> Result:
     schedule = PAPER if options.full else QUICK
     assert options.data is not None
     graphs = read(options.data, features="none")
-    name = graphs.source.name
+    name = Path(graphs.source.name).stem
     task = Classification(graphs, schedule, options.seed)
     ones, walks = _bounds(task)
     published = _PUBLISHED.get("".join(filter(str.isalnum, name)).upper(), (None,) * 3)
@@ -69,6 +72,8 @@ def run(options: Options) -> Result:
         ],
         [
             "Both protocols read the same runs, which train on eight folds; the paper's use nine.",
+            f"Each run has {schedule.epochs * schedule.batches:,} steps at one width; a published "
+            f"figure is the best of six widths, with {PAPER.epochs * PAPER.batches:,} steps each.",
             "A bound is the best accuracy that any such model could have on that test fold.",
         ],
     )

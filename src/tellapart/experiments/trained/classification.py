@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from sklearn.model_selection import StratifiedKFold
-from torch_geometric.data import Data
 
 from tellapart.experiments import Cell
-from tellapart.experiments.trained.common import seeded
+from tellapart.experiments.trained.common import as_batch, seeded, setting_of
 from tellapart.features.walks import closed_walks
 from tellapart.graphs.graphset import GraphSet
 from tellapart.nn.networks import GIN
-from tellapart.runtime.arrays import Array, Floats, offsets_of, owners_of, positions_of
+from tellapart.runtime.arrays import Array, Floats, positions_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.progress import Progress
 
@@ -46,8 +45,7 @@ class Schedule(NamedTuple):
 
     def describe(self, seed: int) -> dict[str, Cell]:
         """Return the setting, for a result."""
-        named = {name.replace("_", " "): value for name, value in self._asdict().items()}
-        return {**named, "layers": LAYERS, "longest walk": WALK_LENGTH, "seed": seed}
+        return {**setting_of(self), "layers": LAYERS, "longest walk": WALK_LENGTH, "seed": seed}
 
 
 PAPER = Schedule(folds=10, epochs=200, batches=50, batch_size=128, width=64)
@@ -140,15 +138,8 @@ class Classification:
 
     def batch(self, chosen: Array) -> Any:
         """Return some graphs as one PyG batch, with their closed walks as ``x``."""
-        graphs = self.graphs[chosen]
-        fields = {
-            "x": self._walks[positions_of(self.graphs.node_offsets, chosen)],
-            "edge_index": np.stack([graphs.arcs.tails(), graphs.arcs.indices], dtype=np.int64),
-            "batch": owners_of(graphs.node_offsets).astype(np.int64),
-            "ptr": offsets_of(graphs.sizes).astype(np.int64),
-            "y": self.classes[chosen],
-        }
-        return Data(**{name: torch.from_numpy(values) for name, values in fields.items()})
+        x = self._walks[positions_of(self.graphs.node_offsets, chosen)]
+        return as_batch(self.graphs[chosen], x=x, y=self.classes[chosen])
 
 
 def _classes(graphs: GraphSet, folds: int) -> Array:

@@ -9,13 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import GELU, Linear, ModuleList, Sequential
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from torch_geometric.data import Data
 
 from tellapart.experiments import Cell, Row
-from tellapart.experiments.trained.common import percent, seeded
+from tellapart.experiments.trained.common import as_batch, percent, seeded, setting_of
 from tellapart.graphs.graphset import GraphSet
 from tellapart.nn.graphormer import GraphormerGD, Scopes
-from tellapart.runtime.arrays import Array, Bools, Floats
+from tellapart.runtime.arrays import Bools, Floats
 from tellapart.runtime.progress import Progress
 
 _HEADS, _LEARNING_RATE = 4, 1e-3
@@ -34,8 +33,8 @@ class Schedule(NamedTuple):
 
     def describe(self, graphs: GraphSet, seed: int) -> dict[str, Cell]:
         """Return the setting, for a result."""
-        named = {name.replace("_", " "): value for name, value in self._asdict().items()}
-        return {"graphs": len(graphs), "split": "60/20/20", **named, "heads": _HEADS, "seed": seed}
+        split = {"graphs": len(graphs), "split": "60/20/20"}
+        return {**split, **setting_of(self), "heads": _HEADS, "seed": seed}
 
 
 QUICK = Schedule(runs=3, epochs=20, layers=2, width=32, ffn_width=64)
@@ -103,8 +102,8 @@ class Detection:
 
     def fit_transformer(self, kind: type[GraphormerGD], schedule: Schedule) -> list[Bools]:
         """Return each run's test predictions, from its epoch of least validation loss."""
-        measuring = self._model(kind, schedule)[0]
-        assert isinstance(measuring, GraphormerGD)
+        with seeded(self.seed):  # Its weights are not used, and must not draw on the caller's seed.
+            measuring = kind(1)
         parts = [self._batches(part, measuring) for part in (self.train, self.valid, self.test)]
         with Progress(f"Training {kind.__name__}", schedule.runs * schedule.epochs) as progress:
             return [self._fit(kind, schedule, run, parts, progress) for run in range(schedule.runs)]
@@ -161,15 +160,7 @@ class Detection:
         batches = []
         for start in range(0, len(graphs), _GRAPHS_A_STEP):
             few = graphs[start : start + _GRAPHS_A_STEP]
-            data = Data(
-                edge_index=_indices(np.stack([few.arcs.tails(), few.arcs.indices])),
-                batch=_indices(few.graph_of_node),
-                num_nodes=few.num_nodes,
-            )
+            data, edges = as_batch(few), torch.tensor(few.edges.T, dtype=torch.long)
             truth = torch.tensor(self.truth(few), dtype=torch.get_default_dtype())
-            batches.append(_Batch(data, model.preprocess(data), _indices(few.edges.T), truth))
+            batches.append(_Batch(data, model.preprocess(data), edges, truth))
         return batches
-
-
-def _indices(values: Array) -> Tensor:
-    return torch.tensor(values, dtype=torch.long)
