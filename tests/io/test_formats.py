@@ -143,6 +143,12 @@ def test_each_format_is_guessed_plain_gzipped_zipped_and_piped(write, monkeypatc
         assert [arc[:2] for arc in naive.arcs(graphs)] == [arc[:2] for arc in PATH]
 
 
+def test_gin_text_whose_first_node_is_a_hub(write):
+    leaves = range(1, 20_000)
+    text = f"1\n20000 0\n0 19999 {' '.join(map(str, leaves))}\n" + "0 1 0\n" * len(leaves)
+    assert ta.read(write(text)).num_edges == len(leaves)
+
+
 def test_a_long_pipe(monkeypatch):
     text = "".join(f"{k} {k + 1}\n" for k in range(50_000))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))

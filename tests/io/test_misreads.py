@@ -4,12 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.io.sources import bytes_file
-from tellapart.io.text.cells import scan
 from tests.io import naive
 
 PATH = [(5, 6), (6, 7)]
@@ -196,33 +192,3 @@ def test_the_extra_edge_files_of_ogb(write):
 def test_options_that_would_do_nothing(data, option):
     with pytest.raises(ta.InputError, match="leave"):
         ta.as_graphs(data, **option)
-
-
-def cells_of(texts):
-    return scan(bytes_file("x", "".join(f'"{text}"\n' for text in texts).encode()), ";")
-
-
-_DIGITS = st.text("000123456789", max_size=25)
-_DECIMALS = st.builds("{}.{}e{}".format, _DIGITS, _DIGITS, st.integers(-30, 30))
-
-
-@given(st.lists(st.text("0019.-+eEx", max_size=8) | _DECIMALS | st.floats().map(repr), min_size=1))
-@example(["1.5", "-0.0", "1e", "1e+", ".", "-", "1.2.3", "9007199254740993.0", "1" + "0" * 30])
-def test_decimals_are_exact_or_left_to_python(texts):
-    cells = cells_of(texts)
-    for text, value in zip(texts, cells.decimals(cells.values, ".").tolist(), strict=True):
-        if value != np.inf:
-            assert repr(value) == repr(float(text or "nan"))
-
-
-def test_usual_decimals_are_not_left_to_python():
-    cells = cells_of(["-0,25", "1,000000000000000000e+02", ",5", "7"])
-    assert cells.decimals(cells.values, ",").tolist() == [-0.25, 100, 0.5, 7]
-
-
-@given(st.lists(st.text("ab01-é", max_size=3), min_size=1))
-def test_spellings_are_numbered_in_order(texts):
-    cells = cells_of(texts)
-    labels = cells.labels(cells.values)
-    assert labels.values() == list(dict.fromkeys(texts))
-    assert naive.values_of(labels, len(texts)) == texts

@@ -1,5 +1,3 @@
-import csv
-import io
 from itertools import pairwise
 
 import networkx as nx
@@ -9,33 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.io.sources import bytes_file
-from tellapart.io.text.cells import BLANKS, scan
 from tests.io import naive
 
 EDGES = [(0, 1, 0.5), (1, 2, 2.0), (2, 3, 1234.5), (3, 0, 0.25), (1, 3, 0.5)]
-
-
-@given(st.lists(st.lists(st.text('ab01-"., \né', max_size=5), min_size=2, max_size=4), min_size=1))
-def test_the_scanner_agrees_with_the_csv_module(rows):
-    stream = io.StringIO()
-    csv.writer(stream, quoting=csv.QUOTE_ALL).writerows(rows)
-    assert scan(bytes_file("x", stream.getvalue().encode()), ",").rows(len(rows)) == rows
-
-
-@given(st.text("a0123456789-. \t\n\r", max_size=60))
-def test_the_scanner_agrees_with_split(text):
-    cells = scan(bytes_file("x", text.encode()), BLANKS)
-    lines = [line.split() for line in text.splitlines()]
-    assert cells.rows(60) == [line for line in lines if line]
-    assert cells.widths.tolist() == [len(line) for line in lines]
-
-
-def test_quotes_and_line_numbers_survive_the_ends_of_blocks(write):
-    rows = [f'{k},{k + 1},"two\r\nlines"\r\n' for k in range(40_000)]
-    assert ta.read(write("".join(rows))).num_edges == 40_000
-    with pytest.raises(ta.InputError, match="line 80001: expected 3 columns"):
-        ta.read(write("".join(rows) + "7\r\n"))
 
 
 @given(

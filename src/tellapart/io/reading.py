@@ -11,6 +11,7 @@ from tellapart.graphs.building import Features
 from tellapart.graphs.generators import BUILT_IN
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.annotating import annotate_with
+from tellapart.io.annotations.pairs import edges_as_links
 from tellapart.io.combining import symmetrize
 from tellapart.io.formats.guessing import guess_file, guess_folder, only_file
 from tellapart.io.options import Names, Options, as_names
@@ -163,8 +164,12 @@ def read_opened(found: File | Folder, options: Options) -> GraphSet:
     """Read what `open_input` gave."""
     found, format = identify(found, options.format)
     refuse_unused(found.name, format, options)
+    if isinstance(found, File) and not found.head.strip() and found.is_short:
+        raise found.error("the file is empty")
     reader = importlib.import_module(f"tellapart.io.formats.{FORMATS[format]}")
     graphs: GraphSet = reader.read(found, replace(options, format=format))
+    if options.task == "link" and any(split.level == "edge" for split in graphs.splits):
+        graphs = edges_as_links(graphs)
     return symmetrize(graphs) if options.directed is False else graphs
 
 
@@ -210,10 +215,9 @@ def check_options(options: Options) -> None:
 
 def refuse_unused(name: str, format: str, options: Options) -> None:
     """Refuse an option that would have no effect on this format."""
+    own = _OWN_OPTIONS.get(format, ())
     for option in ("node_attr", "num_nodes", *_ATTRIBUTE_OPTIONS, *_TABLE_OPTIONS):
-        if getattr(options, option) not in (None, ()) and option not in _OWN_OPTIONS.get(
-            format, ()
-        ):
+        if option not in own and getattr(options, option) not in (None, ()):
             flag = option.replace("_columns", "_column").replace("_", "-")
             raise InputError(
                 f"{name}: --{flag} does not apply to {format} data: leave it out, or check --format"

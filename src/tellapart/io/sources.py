@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import stat
 import sys
 import zipfile
 import zlib
@@ -50,27 +51,32 @@ class File:
     stored: int | None = None
     declared: int = 0
 
-    @property
+    @cached_property
     def basename(self) -> str:
         """The name without folders or ``.gz``."""
-        return Path(self.name).name.removesuffix(".gz")
+        return self.name.replace(os.sep, "/").rpartition("/")[2].removesuffix(".gz")
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """The ending of `basename`, in lower case."""
-        return Path(self.basename).suffix.lower()
+        stem, dot, ending = self.basename.rpartition(".")
+        return dot + ending.lower() if stem else ""
 
     @cached_property
     def head(self) -> bytes:
         """The first bytes. A pipe can still be read once after this."""
-        with self._open() as (read, _):
-            return read(_HEAD_BYTES).removeprefix(_BYTE_ORDER_MARK)
+        with self._open() as (stream, _):
+            return bytes(stream.read(_HEAD_BYTES)).removeprefix(_BYTE_ORDER_MARK)
 
     @property
+    def is_short(self) -> bool:
+        """Whether `head` is all of it."""
+        return len(self.head) < _HEAD_BYTES - len(_BYTE_ORDER_MARK)
+
+    @cached_property
     def head_lines(self) -> bytes:
         """The whole lines of `head`, or all of it if it holds no line end."""
-        head = self.head
-        return head if len(head) < _HEAD_BYTES - 3 else head[: _last_line_end(head) or None]
+        return self.head if self.is_short else self.head[: _last_line_end(self.head) or None]
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """Return the error for something wrong in this file."""
@@ -78,13 +84,16 @@ class File:
 
     def read(self) -> bytes:
         """Return all the bytes."""
-        return b"".join(self._pieces(16 * BLOCK_BYTES, whole=True))
+        return self.head if self.is_short else b"".join(self._pieces(16 * BLOCK_BYTES, whole=True))
 
     def blocks(self, size: int = BLOCK_BYTES, whole: bool = True) -> Iterator[bytes]:
         """Yield blocks of whole lines, of about ``size`` bytes.
 
         ``whole=False`` says that the caller keeps none of them, which lifts the limit on their sum.
         """
+        if len(self.head) <= size and self.is_short:
+            yield from filter(None, [self.head])
+            return
         pending: list[bytes] = []
         for piece in self._pieces(size, whole):
             if cut := _last_line_end(piece):
@@ -95,52 +104,28 @@ class File:
             yield rest
 
     def _pieces(self, size: int, whole: bool) -> Iterator[bytes]:
-        with self._open() as (read, promised), Progress(f"Reading {self.basename}") as progress:
-            total, piece = 0, read(size).removeprefix(_BYTE_ORDER_MARK)
+        with self._open() as (stream, raw), Progress(f"Reading {self.basename}") as progress:
+            if self.stored is not None:
+                promised = self.declared or (self.stored if stream is raw else _gzip_size(raw))
+                _require_size(self.name, promised, self.stored, whole)
+            total, piece = 0, stream.read(size).removeprefix(_BYTE_ORDER_MARK)
             while piece:
                 total += len(piece)
-                if promised is not None:
-                    self._check_expansion(promised[0], self.stored or 0, whole)
-                    self._check_expansion(total, promised[1](), whole)
-                elif whole and total > FREE_EXPANSION:
-                    self._check_expansion(total, total, whole)
+                used = (self.stored or 0) if self.declared else raw.tell()
+                _require_size(self.name, total, used, whole)
                 yield piece
                 progress.advance(len(piece))
-                piece = read(size)
+                piece = stream.read(size)
 
     @contextmanager
-    def _open(
-        self,
-    ) -> Iterator[tuple[Callable[[int], bytes], tuple[int, Callable[[], int]] | None]]:
-        """Yield the function that reads; if packed, also the promised size and the bytes used."""
+    def _open(self) -> Iterator[tuple[Any, Any]]:
+        """Yield the stream of its content, and the one that this is unpacked from."""
         try:
-            with ExitStack() as stack:
-                raw: Any = stack.enter_context(self.opener())
-                promised, stream = self.declared, raw
-                if raw.peek(2)[:2] == _GZIP:
-                    if self.stored is not None and not self.declared and self.stored > 4:
-                        raw.seek(-4, os.SEEK_END)  # gzip ends with its size, modulo 2^32.
-                        promised = _plausible(int.from_bytes(raw.read(4), "little"), self.stored)
-                        raw.seek(0)
-                    stream = stack.enter_context(gzip.GzipFile(fileobj=raw))
-                sizes = promised, lambda: (self.declared and self.stored) or raw.tell()
-                yield stream.read, sizes if stream is not raw or self.declared else None
+            with self.opener() as raw:
+                is_packed = raw.peek(2)[:2] == _GZIP  # type: ignore[attr-defined]
+                yield gzip.GzipFile(fileobj=raw) if is_packed else raw, raw
         except _READ_ERRORS as error:
             raise _unreadable(self.name, error) from None
-
-    def _check_expansion(self, size: int, stored: int, whole: bool) -> None:
-        if size <= FREE_EXPANSION:
-            return
-        if size > MAX_EXPANSION * stored:
-            raise LimitError(
-                f"{self.name}: it expands to {format_bytes(size)} or more, past the limit of "
-                f"{MAX_EXPANSION} times its size: unpack it yourself if you trust it"
-            )
-        if whole and size > (limit := memory_limit() / 4):
-            raise LimitError(
-                f"{self.name}: it holds {format_bytes(size)} or more, past the limit of "
-                f"{format_bytes(limit)}, a quarter of the memory (TELLAPART_MEMORY): split it"
-            )
 
 
 @dataclass(frozen=True)
@@ -176,6 +161,8 @@ def open_input(path: PathLike) -> Iterator[File | Folder]:
     with ExitStack() as stack:
         try:
             found = _locate(name, stack)
+        except InputError:
+            raise
         except (*_READ_ERRORS, ValueError) as error:
             raise _unreadable(name, error) from None
         yield found
@@ -203,13 +190,13 @@ def with_plain_line_ends(block: bytes) -> bytes:
 
 
 def _locate(name: str, stack: ExitStack) -> File | Folder:
-    if name != "-" and Path(name).is_dir() and name:
-        return Folder(name, dict(_walk(Path(name), "", _FOLDER_DEPTH)))
-    if name != "-" and Path(name).is_file():
-        stream = stack.enter_context(_open_path(name))
-        return _unzip(name, stream, stack) if stream.read(4) == _ZIP else _disk_file(Path(name))
-    if not name:
-        raise FileNotFoundError
+    status = None if name == "-" else os.stat(name)  # noqa: PTH116 (Path takes "" for ".")
+    if status and stat.S_ISDIR(status.st_mode):
+        return Folder(name, dict(_walk(str(Path(name)), "", _FOLDER_DEPTH)))
+    if status and stat.S_ISREG(status.st_mode):
+        file = File(name, partial(_open_path, name), status.st_size)
+        is_archive = file.head.startswith(_ZIP)
+        return _unzip(name, stack.enter_context(file.opener()), stack) if is_archive else file
     pipe = sys.stdin.buffer if name == "-" else stack.enter_context(_open_path(name))
     name, start = "standard input" if name == "-" else name, pipe.read(_REPLAYED_BYTES)
     if start.startswith(_ZIP):
@@ -219,22 +206,19 @@ def _locate(name: str, stack: ExitStack) -> File | Folder:
     return File(name, lambda: io.BufferedReader(_Replay(start, pipe)))
 
 
-def _open_path(path: PathLike) -> IO[bytes]:
-    return Path(path).open("rb")
+def _open_path(path: str) -> IO[bytes]:
+    return io.BufferedReader(io.FileIO(path))
 
 
-def _disk_file(path: Path) -> File:
-    return File(str(path), partial(_open_path, path), path.stat().st_size)
-
-
-def _walk(folder: Path, prefix: str, depth: int) -> Iterator[tuple[str, File]]:
-    for entry in sorted(folder.iterdir()):
+def _walk(folder: str, prefix: str, depth: int) -> Iterator[tuple[str, File]]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if _is_hidden(entry.name):
             continue
         if entry.is_file():
-            yield prefix + entry.name.removesuffix(".gz"), _disk_file(entry)
+            file = File(entry.path, partial(_open_path, entry.path), entry.stat().st_size)
+            yield prefix + entry.name.removesuffix(".gz"), file
         elif depth > 1 and entry.is_dir() and os.access(entry, os.R_OK | os.X_OK):
-            yield from _walk(entry, f"{prefix}{entry.name}/", depth - 1)
+            yield from _walk(entry.path, f"{prefix}{entry.name}/", depth - 1)
 
 
 def _unzip(name: str, stream: IO[bytes], stack: ExitStack) -> Folder:
@@ -251,8 +235,7 @@ def _unzip(name: str, stream: IO[bytes], stack: ExitStack) -> Folder:
             files[str(path).removesuffix(".gz")] = File(
                 f"{name}/{path}", opener, stored, max(member.file_size, 1)
             )
-    whole = File(name, lambda: stream)
-    whole._check_expansion(sum(file.declared for file in files.values()), stored, whole=False)
+    _require_size(name, sum(file.declared for file in files.values()), stored, whole=False)
     return Folder(name, files)
 
 
@@ -260,9 +243,28 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def _plausible(size: int, stored: int) -> int:
-    """Return a promised size, unless deflate cannot reach it, as when a file was cut short."""
+def _gzip_size(raw: IO[bytes]) -> int:
+    """Return the size that gzip ends with, unless deflate cannot reach it, as in a cut file."""
+    stored = raw.seek(-4, os.SEEK_END) + 4
+    size = int.from_bytes(raw.read(4), "little")
+    raw.seek(0)
     return size if size <= 1032 * stored else 0
+
+
+def _require_size(name: str, size: int, stored: int, whole: bool) -> None:
+    """Refuse ``stored`` bytes that expand too far; and too many to hold, if they are kept whole."""
+    if size <= FREE_EXPANSION:
+        return
+    if size > MAX_EXPANSION * stored:
+        raise LimitError(
+            f"{name}: it expands to {format_bytes(size)} or more, past the limit of "
+            f"{MAX_EXPANSION} times its size: unpack it yourself if you trust it"
+        )
+    if whole and size > (limit := memory_limit() / 4):
+        raise LimitError(
+            f"{name}: it holds {format_bytes(size)} or more, past the limit of "
+            f"{format_bytes(limit)}, a quarter of the memory (TELLAPART_MEMORY): split it"
+        )
 
 
 def _last_line_end(piece: bytes) -> int:

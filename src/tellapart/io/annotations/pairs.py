@@ -6,7 +6,8 @@ import numpy as np
 
 from tellapart.graphs.annotations import Targets
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Array
+from tellapart.graphs.labels import number_rows
+from tellapart.runtime.arrays import Array, offsets_of, positions_of
 
 
 def match_pairs(graphs: GraphSet, known: Array, wanted: Array) -> tuple[Array, Array]:
@@ -14,25 +15,33 @@ def match_pairs(graphs: GraphSet, known: Array, wanted: Array) -> tuple[Array, A
 
     Repeated pairs match in order. One that is wanted once stands for all its repeats.
     """
-    keys, sought = pair_keys(graphs, known), pair_keys(graphs, wanted)
-    order, rows = keys.argsort(kind="stable"), sought.argsort(kind="stable")
-    keys, sought = keys[order], sought[rows]
-    firsts, lasts = keys.searchsorted(sought), keys.searchsorted(sought, "right")
-    ranks = np.arange(len(rows)) - sought.searchsorted(sought)
-    items = np.append(order, -1)[
-        np.where(lasts > firsts, np.minimum(firsts + ranks, lasts - 1), -1)
-    ]
-    named = sought.searchsorted(keys)
-    repeats = (sought.searchsorted(keys, "right") == named + 1) & (
-        keys.searchsorted(keys) < np.arange(len(keys))
+    keys = np.append(pair_keys(graphs, known), pair_keys(graphs, wanted))
+    codes, firsts = number_rows(keys[:, None])
+    held, sought = codes[: len(known)], codes[len(known) :].astype(np.intp)
+    positions = np.full(len(firsts), -1)
+    positions[held] = np.arange(len(known))
+    items, counts = positions[sought], np.bincount(held, minlength=len(firsts))
+    if counts.max(initial=0) <= 1:
+        return items, np.arange(len(wanted))
+    order, starts = held.argsort(kind="stable"), offsets_of(counts)
+    rows = np.flatnonzero(counts[sought] > 1)
+    rows = rows[sought[rows].argsort(kind="stable")]
+    repeated = sought[rows]
+    ranks = np.arange(len(rows)) - repeated.searchsorted(repeated)
+    items[rows] = order[starts[repeated] + np.minimum(ranks, counts[repeated] - 1)]
+    once = rows[np.bincount(repeated)[repeated] == 1]
+    return (
+        np.append(items, order[positions_of(starts, sought[once])]),
+        np.append(np.arange(len(wanted)), once.repeat(counts[sought[once]])),
     )
-    return np.concatenate([items, order[repeats]]), np.concatenate([rows, rows[named[repeats]]])
 
 
 def pair_keys(graphs: GraphSet, pairs: Array) -> Array:
     """Return one integer a pair. Order within a pair counts only in a directed graph."""
-    ordered = pairs if graphs.directed else np.sort(pairs, axis=1)
-    keys: Array = ordered[:, 0].astype(np.int64) * graphs.num_nodes + ordered[:, 1]
+    tails, heads = pairs.T
+    if not graphs.directed:
+        tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
+    keys: Array = tails.astype(np.int64) * graphs.num_nodes + heads
     return keys
 
 

@@ -11,17 +11,17 @@ import numpy as np
 
 from tellapart.graphs.annotations import PART_NAMES, Level
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.annotations.listings import PAIR_LEVELS, Listing, listing_of_file
-from tellapart.io.annotations.matching import default_level
+from tellapart.io.annotations.listings import Listing, listing_of_file
+from tellapart.io.annotations.matching import PAIR_LEVELS, default_level
 from tellapart.io.options import Options
 from tellapart.io.sources import File, Folder, PathLike, open_input
-from tellapart.io.tables.vocabulary import part_name
-from tellapart.io.text.cells import ANY, has_text, require_text, scan
-from tellapart.io.text.layout import is_number
+from tellapart.io.tables.vocabulary import is_number, part_name
+from tellapart.io.text.cells import ANY, has_text
+from tellapart.io.text.scanning import scan
 from tellapart.io.text.table import Table
 
 _PART_WORD = re.compile("|".join(sorted(PART_NAMES, key=len, reverse=True)), re.IGNORECASE)
-_PART_CELL = re.compile(rb'[\s,;|]"?(train|test|val)\w*"?[ \t]*[\r\n]', re.IGNORECASE)
+_PART_CELL = re.compile(rb'[tv](?:(?<=[\s,;|].)|(?<=[\s,;|]".))(?:rain|est|al)\w*"?[ \t]*[\r\n]')
 _WIDEST_TABLE = 3
 
 
@@ -77,9 +77,9 @@ def read_split_files(
 
 def _part_of(file: File) -> str | None:
     """Return the part that a file is named for, unless its rows name parts themselves."""
-    if file.suffix in (".npz", ".json") or len(_PART_CELL.findall(file.head + b"\n")) > 1:
+    if file.suffix in (".npz", ".json") or not (part := part_name(file.basename)):
         return None
-    return part_name(file.basename)
+    return None if len(_PART_CELL.findall(file.head.lower() + b"\n")) > 1 else part
 
 
 def _read_arrays(archive: Folder) -> Parts:
@@ -102,10 +102,10 @@ def _read_json(file: File) -> Found:
 
 def _read_part(file: File, graphs: GraphSet, level: Level, options: Options) -> list[Listing]:
     """Return the part's items in each fold: a table is one fold, and so is a long line of ids."""
-    require_text(file)
     cells = scan(file, ANY)
-    widths = cells.widths[cells.widths > 0].astype(np.int64)
-    starts = widths.cumsum() - widths
+    starts, widths = cells.starts, np.diff(cells.starts)
+    if not len(widths):
+        raise file.error("the file holds no rows of data")
     # Rows of numbers only; any above them are a title.
     rows = cells.rows(12) if has_text(cells.values) else []
     skipped = next((k for k, row in enumerate(rows) if all(map(is_number, row))), len(rows))
@@ -121,23 +121,15 @@ def _read_part(file: File, graphs: GraphSet, level: Level, options: Options) -> 
             and (lengths[0] <= _WIDEST_TABLE or skipped > 0)
         )
     )
+    if lengths.max(initial=0) == 1 and not rows:  # One whole number a line leaves nothing to guess.
+        return [Listing(Table(cells, cells.values[:, None], ANY), (0,))]
     if is_table:
         listing = listing_of_file(file, graphs, level, options)
         return [listing if listing.id_columns else replace(listing, id_columns=(0,))]
+    folds = (
+        cells.values[starts[row] : starts[row + 1], None] for row in range(skipped, len(widths))
+    )
     return [
-        Listing(
-            Table(
-                cells,
-                cells.values[start : start + width, None],
-                None,
-                (),
-                None,
-                0,
-                np.full(width, row),
-            ),
-            (0,),
-            from_file=True,
-        )
-        for row, (start, width) in enumerate(zip(starts.tolist(), widths.tolist(), strict=True))
-        if row >= skipped
+        Listing(Table(cells, fold, ANY, kept=np.full(len(fold), row)), (0,))
+        for row, fold in enumerate(folds, skipped)
     ]

@@ -10,16 +10,30 @@ import numpy as np
 
 from tellapart.graphs.annotations import PART_NAMES, Level, Source, Split
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.annotations.listings import PAIR_LEVELS, Listing, listing_of
-from tellapart.io.annotations.matching import count_items, default_level, known_ids, match_in_order
+from tellapart.io.annotations.listings import Listing, listing_of
+from tellapart.io.annotations.matching import (
+    PAIR_LEVELS,
+    count_items,
+    default_level,
+    known_ids,
+    match_in_order,
+    rejected_rows,
+)
 from tellapart.io.annotations.pairs import present_links
 from tellapart.io.annotations.split_files import Parts, read_split_files
 from tellapart.io.annotations.targets import listed_links, pair_listing
 from tellapart.io.combining import with_notes
 from tellapart.io.options import Options
 from tellapart.io.tables.columns import Frame
-from tellapart.io.tables.ids import Keys
-from tellapart.io.tables.parts import moved, splits_of_columns, splits_of_folds
+from tellapart.io.tables.ids import Index, Keys
+from tellapart.io.tables.parts import (
+    in_order,
+    mask_of,
+    moved,
+    part_columns,
+    splits_of_columns,
+    splits_of_folds,
+)
 from tellapart.io.tables.vocabulary import is_named_for_part, part_name
 from tellapart.io.tensors import as_array
 from tellapart.runtime.arrays import Array
@@ -94,8 +108,8 @@ class _Reader:
         self.assumptions.append(
             "The split has no training part, so all other items were taken as one."
         )
-        every = np.arange(count_items(self.graphs, split.level))
-        rest = np.setdiff1d(every, np.concatenate(list(split.parts.values())))
+        held_out = np.concatenate(list(split.parts.values()))
+        rest = np.flatnonzero(~mask_of(held_out, count_items(self.graphs, split.level)))
         return replace(split, parts={"train": rest, **split.parts})
 
     def _are_part_names(self, names: Sequence[Any]) -> bool:
@@ -116,12 +130,12 @@ class _Reader:
                 "it has a column of ids for each part: save each in a file named for its part, "
                 "or give rows like '17,train'"
             )
-        columns = table.part_columns(self.options.split_columns) or listing.rest
+        columns = part_columns(table, self.options.split_columns) or listing.rest
         if not columns or (
             listing.from_file
             and not listing.id_columns
             and len(table) != count_items(self.graphs, self.level)
-            and not table.part_columns(())
+            and not part_columns(table)
         ):
             raise table.error(
                 "it names no parts: add a column of them, or name the file train, valid or test"
@@ -159,10 +173,14 @@ class _Reader:
                 return list(items)
             if self.level not in PAIR_LEVELS and all(map(_is_index_array, items)):
                 return [fold for each in items for fold in self._folds_of(each, what)]
-            are_numbers = all(isinstance(item, Real) or hasattr(item, "item") for item in items)
+            kinds = set(map(type, items))
+            are_numbers = all(issubclass(kind, Real) or hasattr(kind, "item") for kind in kinds)
             if self.level not in PAIR_LEVELS and not are_numbers:
                 return [Listing(Frame(what, None, [list(items)]), (0,))]
-            if len({len(item) if _is_sized(item) else None for item in items}) > 1:
+            if (
+                not kinds <= {int, bool}
+                and len({len(item) if _is_sized(item) else None for item in items}) > 1
+            ):
                 raise InputError(f"{what}: expected positions, or pairs of nodes")
         array = as_array(items)
         if (
@@ -185,7 +203,7 @@ class _Reader:
 
     def _mask_axis(self, array: Array) -> int | None:
         if array.ndim > 2 or (
-            array.dtype.kind != "b" and (array.size < 3 or not np.isin(array, (0, 1)).all())
+            array.dtype.kind != "b" and (array.size < 3 or not ((array == 0) | (array == 1)).all())
         ):
             return None
         if array.dtype.kind != "b" and self.level in PAIR_LEVELS and array.ndim == 2:
@@ -215,24 +233,24 @@ class _Reader:
 
     def _positions(self, items: Listing | Array, known: GraphSet) -> Array:
         if isinstance(items, Listing):
-            return np.unique(items.match(known, self.level)[0][0]).astype(np.int64)
+            return in_order(items.match(known, self.level)[0][0])
         match = match_in_order(self.graphs, self.level, len(items))
         assert match is not None
-        return np.unique(match[0][items[match[1]]])
+        return in_order(match[0][items[match[1]]])
 
     def _numbering(self, listings: list[Listing]) -> GraphSet:
         """Return the set under the ids that lists of items use: its own, or positions."""
         graphs, level = self.graphs, self.level
-        known, keys = known_ids(graphs, level), [each.keys() for each in listings]
-        if isinstance(known, int) or not keys or any(each.names is not None for each in keys):
+        known, keys = known_ids(graphs, level), [each.keys for each in listings]
+        if known.are_positions or not keys or any(each.names is not None for each in keys):
             return graphs
         numbers = Keys(np.concatenate([each.values for each in keys]))
-        if getattr(graphs.source, "rejected", ()) and isinstance(known, np.ndarray):
+        if rejected_rows(graphs) and known.integers is not None:
             is_every_position = np.array_equal(np.unique(numbers.values), np.arange(len(known)))
             counted = "accepted molecules" if is_every_position else "rows, the rejected ones too"
             self.assumptions.append(f"The split's numbers were taken to count the {counted}.")
             return replace(graphs, graph_ids=None, source=Source()) if is_every_position else graphs
-        as_ids, as_positions = numbers.among(known), numbers.among(len(known))
+        as_ids, as_positions = known.find(numbers), Index(range(len(known))).find(numbers)
         ids_fit, positions_fit = as_ids.min(initial=0) >= 0, as_positions.min(initial=0) >= 0
         from_file = listings[0].from_file
         if from_file and graphs.source.format == "edgelist":

@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from tellapart.graphs.annotations import Level, Split, Targets
+from tellapart.graphs.annotations import Split, Targets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels, number_rows
+from tellapart.io.annotations.isolated import add_listed_nodes
 from tellapart.io.annotations.listings import Listing, listing_of
-from tellapart.io.annotations.matching import add_listed_nodes, count_items, find_items, known_ids
+from tellapart.io.annotations.matching import count_items, find_items, known_ids
 from tellapart.io.annotations.pairs import pair_keys, present_links
 from tellapart.io.combining import with_notes
 from tellapart.io.options import Options
 from tellapart.io.tables.columns import Columns, Frame, without
-from tellapart.io.tables.parts import moved, splits_of_columns
+from tellapart.io.tables.ids import Index
+from tellapart.io.tables.parts import mask_of, moved, part_columns, splits_of_columns
 from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.io.tables.vocabulary import ID_WORDS, LABEL_WORDS
 from tellapart.io.tensors import as_array
@@ -46,25 +48,23 @@ def with_targets(
     table, level = listing.table, options.task or listing.level(graphs)
     parts = []
     if listing.from_file or table.names:
-        parts = table.part_columns(options.split_columns, options.target_columns)
+        parts = part_columns(table, options.split_columns, options.target_columns)
     columns = _target_columns(listing, parts, options)
     splits = splits_of_columns(table, parts, level)
     if level == "link":
         return replace(graphs, targets=link_targets(graphs, listing, columns)), splits
     if not columns:
         raise table.error("it holds ids but no targets: add a column of targets")
-    if level == "node" and len(listing.id_columns) == 1:
-        graphs = add_listed_nodes(graphs, listing.keys())
+    if level == "node" and len(listing.id_columns) == 1 and not listing.fits(graphs, level):
+        graphs = add_listed_nodes(graphs, listing.keys)
     (items, rows), assumptions = listing.match(graphs, level)
-    targets = _placed(
-        listing, targets_of_columns(table, columns, level), items, rows, count_items(graphs, level)
-    )
+    covered = mask_of(items, count_items(graphs, level))
+    targets = _placed(table, targets_of_columns(table, columns, level), items, rows, covered)
     if len(targets.values) and np.isnan(targets.values).all():
         raise table.error("every target is missing")
     _refuse_features(graphs, targets, table)
-    covered = np.zeros(len(targets.values), np.bool_)
-    covered[items] = True
-    notes = [f"{absent:,} {level}s have no target."] if (absent := int((~covered).sum())) else []
+    absent = len(covered) - np.count_nonzero(covered)
+    notes = [f"{absent:,} {level}s have no target."] if absent else []
     graphs = with_notes(replace(graphs, targets=targets), *notes, assumptions=assumptions)
     return graphs, tuple(moved(split, items, rows, len(table)) for split in splits)
 
@@ -97,10 +97,13 @@ def link_targets(graphs: GraphSet, listing: Listing, columns: list[int]) -> Targ
     table = listing.table
     if len(listing.id_columns) != 2:
         raise table.error("a link needs two columns of node ids: choose them with --id-column")
-    keys = listing.keys()
+    keys = listing.keys
     may_be_positions = not (listing.from_file or keys.names or graphs.source.format == "edgelist")
-    are_ids = keys.among(known_ids(graphs, "node")).min(initial=0) >= 0
-    if may_be_positions and not are_ids and keys.among(graphs.num_nodes).min(initial=0) >= 0:
+    if (
+        may_be_positions
+        and not known_ids(graphs, "node").has_all(keys)
+        and Index(range(graphs.num_nodes)).has_all(keys)
+    ):
         graphs = replace(graphs, node_ids=None)
     pairs = find_items(graphs, "node", keys, table.error)
     if not columns:
@@ -151,16 +154,18 @@ def _target_columns(listing: Listing, parts: list[int], options: Options) -> lis
     return rest
 
 
-def _placed(listing: Listing, targets: Targets, items: Array, rows: Array, count: int) -> Targets:
+def _placed(table: Columns, targets: Targets, items: Array, rows: Array, covered: Array) -> Targets:
     """Return the targets of rows as those of items. Rows about one item must agree."""
-    values, given = np.full((count, targets.values.shape[1]), np.nan), targets.values[rows]
+    values = np.full((len(covered), targets.values.shape[1]), np.nan)
+    given = targets.values.take(rows, axis=0)
     values[items[::-1]] = given[::-1]
-    agree = ((values[items] == given) | (np.isnan(values[items]) & np.isnan(given))).all(axis=1)
-    if not agree.all():
-        level: Level = targets.level
-        raise listing.table.error(
-            f"an earlier row gives this {level} another target: give each {level} one row, "
-            "with one column a task, or check --id-column",
-            int(rows[~agree].min()),
-        )
+    if len(items) > np.count_nonzero(covered):
+        kept = values[items]
+        agree = ((kept == given) | (np.isnan(kept) & np.isnan(given))).all(axis=1)
+        if not agree.all():
+            raise table.error(
+                f"an earlier row gives this {targets.level} another target: give each "
+                f"{targets.level} one row, with one column a task, or check --id-column",
+                int(rows[~agree].min()),
+            )
     return replace(targets, values=values)

@@ -8,29 +8,28 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges, node_offsets
 from tellapart.graphs.graphset import GraphSet
-from tellapart.graphs.labels import Field
+from tellapart.graphs.labels import Field, Labels
 from tellapart.io.options import Options
 from tellapart.io.sources import File
-from tellapart.io.text.cells import BLANKS, Cells, require_text, scan
-from tellapart.io.text.numbers import integers_at, numbers_at, require_within
-from tellapart.runtime.arrays import Array, offsets_of
+from tellapart.io.text.cells import BLANKS
+from tellapart.io.text.numbers import integers_at, nodes_at, numbers_at
+from tellapart.io.text.scanning import scan
 
 
 def read(file: File, options: Options) -> GraphSet:
     """Read a coloring, clique, shortest-path or flow problem."""
-    require_text(file)
     cells = scan(file, BLANKS, comments="c")
-    widths = cells.widths[cells.widths > 0]
-    starts = offsets_of(widths)[:-1]
-    kinds = cells.letters(cells.values[starts])
-    if not len(widths) or kinds[0] != b"p" or widths[0] != 4:
+    starts, widths = cells.starts[:-1], np.diff(cells.starts)
+    firsts = cells.values[starts]
+    is_problem, is_arc, is_edge, is_node = (firsts == cells.cell_of(kind) for kind in "paen")
+    if not len(widths) or not is_problem[0] or widths[0] != 4:
         raise cells.error("expected the problem line, as in 'p edge 11 20'", 0)
     size, promised = integers_at(cells, np.array([2, 3])).tolist()
     if size < 0:
         raise cells.error(f"a graph cannot have {size} nodes", 0)
     node_offsets([size], 0, file.name)
-    directed = bool((kinds == b"a").any())
-    is_edge, is_node = kinds == (b"a" if directed else b"e"), kinds == b"n"
+    directed = bool(is_arc.any())
+    is_edge = is_arc if directed else is_edge
     width = max(int(widths[is_edge][0]), 3) if is_edge.any() else 3
     wrong = ~((is_edge & (widths == np.int32(width))) | (is_node & (widths == 3)))
     if wrong[1:].any():
@@ -47,16 +46,13 @@ def read(file: File, options: Options) -> GraphSet:
             Field("weights" if width == 4 else "arc values", values, True, width == 4)
         )
     if is_node.any():
-        nodes, texts = (
-            _nodes(cells, starts[is_node] + 1, size),
-            cells.texts(cells.values[starts[is_node] + 2]),
-        )
-        labels = dict(zip(nodes.tolist(), texts, strict=True))
-        node_fields.append(Field("node values", [labels.get(node) for node in range(size)]))
+        given, codes = cells.labels(cells.values[starts[is_node] + 2]), np.zeros(size, np.int32)
+        codes[nodes_at(cells, starts[is_node] + 1, 1, size) - 1] = given.codes + 1
+        node_fields.append(Field("node values", Labels(codes, ([None, *given.values()],))))
     return from_edges(
         [size],
-        _nodes(cells, rows + 1, size),
-        _nodes(cells, rows + 2, size),
+        nodes_at(cells, rows + 1, 1, size) - 1,
+        nodes_at(cells, rows + 2, 1, size) - 1,
         undirected=not directed,
         node_fields=node_fields,
         edge_fields=edge_fields,
@@ -65,9 +61,3 @@ def read(file: File, options: Options) -> GraphSet:
         source=Source(file.basename, "dimacs"),
         node_ids=np.arange(1, size + 1, dtype=np.int32),
     )
-
-
-def _nodes(cells: Cells, places: Array, size: int) -> Array:
-    nodes = integers_at(cells, places)
-    require_within(nodes, 1, size, "node", lambda cause, row: cells.error(cause, places[row]))
-    return nodes - 1

@@ -12,11 +12,11 @@ from tellapart.graphs.graphset import GraphSet, Ids
 from tellapart.io.formats.lookalikes import refuse_lookalikes
 from tellapart.io.options import Options
 from tellapart.io.sources import File
-from tellapart.io.tables.edges import edge_columns, end_columns, for_task
+from tellapart.io.tables.edges import edge_columns, end_columns
 from tellapart.io.tables.ids import Keys, number_nodes
 from tellapart.io.tables.vocabulary import shown
 from tellapart.io.text.table import Table
-from tellapart.io.text.tabulating import read_table
+from tellapart.io.text.table_reading import read_table
 from tellapart.runtime.arrays import Array
 
 BARE = "The edge list was taken as undirected (--directed reads each row as one arc)."
@@ -70,7 +70,7 @@ def read(file: File, options: Options) -> GraphSet:
     columns = edge_columns(table, [*ends, *declared.columns], options, source)
     del table, keys
     is_range = isinstance(ids, np.ndarray) and ids[0] == 0 and ids[-1] == len(ids) - 1
-    graphs = from_edges(
+    return from_edges(
         [len(ids)],
         tails,
         heads,
@@ -82,7 +82,6 @@ def read(file: File, options: Options) -> GraphSet:
         node_ids=None if is_range else ids,
         **columns.annotations,
     )
-    return for_task(graphs, options)
 
 
 def _declared(table: Table) -> _Declared:

@@ -12,10 +12,11 @@ from tellapart.io.combining import with_notes
 from tellapart.io.formats import edgelist
 from tellapart.io.options import Options
 from tellapart.io.sources import Folder, bytes_file
+from tellapart.io.tables.ids import Index
 from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.io.text.numbers import read_matrix
 from tellapart.io.text.table import Table
-from tellapart.io.text.tabulating import read_table
+from tellapart.io.text.table_reading import read_table
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
@@ -45,7 +46,7 @@ def read(folder: Folder, options: Options) -> GraphSet:
             "this node has an earlier row", int(np.delete(np.arange(len(nodes)), order)[0])
         )
     wanted = edges.ids(0, 1)
-    ends = wanted.among(ids)
+    ends = Index(ids).find(wanted)
     if ends.min() < 0:
         place = int(ends.argmin())
         raise edges.error(f"node {wanted.at(place)!r} has no row in {_NODES}", place // 2)

@@ -34,7 +34,7 @@ def read(file: File, options: Options) -> GraphSet:
         tables.append(table)
         size += len(blocks[-1])
     if not any(table.size for table in tables):
-        raise file.error("the file holds no graph" if size else "the file is empty")
+        raise file.error("the file holds no graph")
     table = tables[0] if len(tables) == 1 else np.concatenate(tables, axis=1)
     text = b"".join(blocks)
     del tables, blocks

@@ -1,6 +1,7 @@
 """Which format a file or folder is in, from its name and its first lines."""
 
 import re
+from itertools import islice
 
 from tellapart.io.sources import File, Folder
 from tellapart.runtime.errors import InputError
@@ -18,18 +19,23 @@ _SUFFIXES = {
     "metis": (".graph", ".metis"),
     "edgelist": (".edgelist", ".edges"),
 }
-_STARTS = {
-    "npy": rb"\x93NUMPY",
-    "mtx": rb"(?i)\s*%%MatrixMarket",
-    "graphml": rb"\s*<(\?xml|graphml|!)",
-    "graph6": rb"\s*>>(graph|sparse|digraph)6<<",
-}
-_PREAMBLE = re.compile(rb"c\b|Creator|Version|#|\s*$")
+_STARTS = re.compile(
+    rb"(?P<npy>\x93NUMPY)|\s*+(?:(?P<mtx>(?i:%%MatrixMarket))|(?P<graphml><(?:\?xml|graphml|!))"
+    rb"|(?P<graph6>>>(?:graph|sparse|digraph)6<<))"
+    rb"|(?:\s*+(?:c\b|Creator|Version|#)[^\r\n]*+)*+\s*+"
+    rb"(?:(?P<dimacs>p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+)|(?P<gml>graph[ \t]*(?:[\[\r\n]|\Z)))"
+)
+"""How the formats that name themselves begin. DIMACS and GML may have remarks first."""
+
+_LINE = re.compile(rb"\S[^\r\n]*")
+_SAMPLED_LINES = 40
 _GRAPH6 = re.compile(rb"([:&+]?)([?-~]+)")
 _SMILES_HEADER = re.compile(rb"(?i)smiles")
 _SMILES = re.compile(
     rb"(Cl|Br|[BCNOPSFI]|\[[\w@+:-]{1,12}\])(Cl|Br|[BCNOPSFIbcnops*=#$:/\\.()%\d-]|\[[\w@+:*-]{1,12}\])*|[cnos]\d[\w=#$:/\\.()%@+\[\]-]{4,}"
 )
+_SEPARATORS = re.compile(rb'[\s,;"]+')
+_PAPERWORK = re.compile("(?i)readme|licen[cs]e")
 _UNSAFE = (".pt", ".pth", ".pkl", ".pickle", ".gpickle")
 _MARKERS = {"_A.txt": "tu", "num-node-list.csv": "ogb", "out1_graph_edges.txt": "geom-gcn"}
 
@@ -50,12 +56,10 @@ def guess_folder(folder: Folder) -> str | None:
 
 def only_file(folder: Folder) -> File:
     """Return the one data file of a folder or archive."""
-    files = [
-        file for path, file in folder.files.items() if not re.search("(?i)readme|licen[cs]e", path)
-    ]
-    top = [file for path, file in folder.files.items() if "/" not in path and file in files[:50]]
-    if len(files) == 1 or len(top) == 1:
-        return files[0] if len(files) == 1 else top[0]
+    files = {path: file for path, file in folder.files.items() if not _PAPERWORK.search(path)}
+    for candidates in (list(files), [path for path in files if "/" not in path]):
+        if len(candidates) == 1:
+            return files[candidates[0]]
     some = ", ".join(list(folder.files)[:3])
     raise InputError(
         f"{folder.name}: it is no TU, OGB or Geom-GCN data set"
@@ -70,29 +74,21 @@ def guess_file(file: File) -> str:
             "pickled files can run code, so they are never read: load it yourself, "
             "and pass the graphs to tellapart in Python"
         )
-    for format, pattern in _STARTS.items():
-        if re.match(pattern, file.head):
-            return format
-    start = next((line for line in file.head.splitlines() if not _PREAMBLE.match(line)), b"")
-    if re.match(rb"p\s+[a-z]+\s+\d+\s+\d+", start):
-        return "dimacs"
-    if re.match(rb"\s*graph\s*(\[|$)", start):
-        return "gml"
+    if (start := _STARTS.match(file.head)) and start.lastgroup:
+        return start.lastgroup
     for format, suffixes in _SUFFIXES.items():
         if file.suffix in suffixes:
             return format
-    lines = [
-        line
-        for line in map(bytes.strip, file.head_lines.splitlines()[:200])
-        if line and line[:1] not in b"#%"
-    ][:40]
+    found = (line[0].rstrip() for line in _LINE.finditer(file.head))
+    lines = list(islice((line for line in found if line[0] not in b"#%"), _SAMPLED_LINES))
+    is_cut = not file.is_short and len(lines) < _SAMPLED_LINES  # Then so may the last line be.
     if (
         lines
-        and _is_graph6(lines[0], whole=len(lines) > 1 or len(file.head) < 2**15)
+        and _is_graph6(lines[0], whole=len(lines) > 1 or not is_cut)
         and 2 * sum(bool(_GRAPH6.fullmatch(line)) for line in lines) >= len(lines)
     ):
         return "graph6"
-    if _is_gin(lines):
+    if _is_gin(lines, is_cut):
         return "gin"
     if any(map(_SMILES_HEADER.search, lines[:4])) or _holds_smiles(lines):
         return "smiles"
@@ -121,32 +117,26 @@ def _is_graph6(line: bytes, whole: bool) -> bool:
     )
 
 
-def _is_gin(lines: list[bytes]) -> bool:
-    rows = [line.split() for line in lines]
-    if (
-        len(rows) < 3
-        or len(rows[0]) != 1
-        or len(rows[1]) != 2
-        or not (rows[0][0] + rows[1][0]).isdigit()
-    ):
+def _is_gin(lines: list[bytes], is_cut: bool) -> bool:
+    """Whether lines start with a count, then ``nodes class``, then ``tag degree neighbor...``."""
+    if len(lines) < 3 or not lines[0].isdigit():
         return False
-    third = rows[2]
-    fits = (
-        len(third) > 1
-        and third[1].isdigit()
-        and len(third[1]) < 9
-        and len(third) >= int(third[1]) + 2
+    graph, *nodes = (line.split() for line in lines[1:])
+    if len(graph) != 2 or not graph[0].isdigit() or len(nodes[0]) < 2:
+        return False
+    degree = nodes[0][1]
+    fits = degree.isdigit() and len(degree) < 9 and len(nodes[0]) >= int(degree) + 2
+    return (fits or (is_cut and len(nodes) == 1)) and any(
+        len(row) > 2 and row[1].isdigit() for row in nodes
     )
-    return fits and any(len(row) > 2 and row[1].isdigit() for row in rows[2:])
 
 
 def _holds_smiles(lines: list[bytes]) -> bool:
-    rows = [
-        [cell for cell in re.split(rb'[\s,;"]+', line[:2000])[:40] if is_smiles(cell)]
-        for line in lines
-    ]
-    return sum(len(row) == 1 for row in rows) >= max(1, 0.8 * (len(rows) - 3)) and any(
-        len(cell) > 3 or len(line) == len(cell)
-        for row, line in zip(rows, lines, strict=True)
-        for cell in row
-    )
+    """Whether most lines have one molecule, and not only short ones that may be names."""
+    spare, is_plain = len(lines) - max(1, 0.8 * (len(lines) - 3)), False
+    for line in lines:
+        found = list(filter(is_smiles, _SEPARATORS.split(line[:2000])[:40]))
+        is_plain = is_plain or any(len(cell) > 3 or cell == line for cell in found)
+        if (spare := spare - (len(found) != 1)) < 0:
+            return False
+    return is_plain

@@ -18,7 +18,6 @@ from tellapart.io.memory.igraph import attribute, chosen_fields, structure
 from tellapart.io.options import Options
 from tellapart.io.sources import File
 from tellapart.io.tables.columns import Frame
-from tellapart.io.tables.edges import for_task
 from tellapart.io.tables.ids import keys_of
 from tellapart.io.tables.parts import splits_of_columns
 from tellapart.io.tables.tasks import targets_of_columns
@@ -39,13 +38,11 @@ def read(file: File, options: Options) -> GraphSet:
             sets.append(_convert(graph, file, options))
         except InputError as error:
             raise file.error(str(error)) from None
-    return for_task(combine(sets), options)
+    return combine(sets)
 
 
 def _parse(file: File, is_graphml: bool) -> list[Any]:
     content = file.read()
-    if not content.strip():
-        raise file.error("the file is empty")
     count = _count_graphs(file, content) if is_graphml else 1
     if not is_graphml and len(re.findall(rb"(?m)^graph\s*\[", content)) > 1:
         raise file.error("it holds several graphs, and GML is read one graph a file: split it")

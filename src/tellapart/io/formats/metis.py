@@ -12,8 +12,9 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.io.options import Options
 from tellapart.io.sources import File
-from tellapart.io.text.cells import ANY, ranges_of, require_text, scan
-from tellapart.io.text.numbers import integers_at, numbers_at, require_within
+from tellapart.io.text.cells import ANY, ranges_of
+from tellapart.io.text.numbers import integers_at, nodes_at, numbers_at
+from tellapart.io.text.scanning import scan
 from tellapart.runtime.arrays import offsets_of
 
 _FLAGS = (0, 1, 10, 11, 100, 101, 110, 111)
@@ -21,8 +22,7 @@ _FLAGS = (0, 1, 10, 11, 100, 101, 110, 111)
 
 def read(file: File, options: Options) -> GraphSet:
     """Read a graph in the format of METIS and Chaco."""
-    require_text(file)
-    cells = scan(file, ANY)
+    cells = scan(file, ANY, shared=False)
     lines = np.flatnonzero(cells.widths >= 0)
     lines = lines[lines >= cells.lines[0] - 1] if len(cells.lines) else lines[:0]
     widths = cells.widths[lines].astype(np.int32)
@@ -44,8 +44,7 @@ def read(file: File, options: Options) -> GraphSet:
     places = ranges_of(starts + leading, widths - leading)[::step]
     if len(places) != 2 * promised:
         raise cells.error(f"it promises {promised:,} edges, but lists {len(places) / 2:,g}", 0)
-    heads = integers_at(cells, places)
-    require_within(heads, 1, size, "node", lambda cause, arc: cells.error(cause, places[arc]))
+    heads = nodes_at(cells, places, 1, size)
     node_fields, edge_fields = [], []
     if leading and size:
         node_fields.append(

@@ -20,8 +20,6 @@ _LINE = re.compile(r"Line (\d+): (.*)", re.DOTALL)
 def read(file: File, options: Options) -> GraphSet:
     """Read a square matrix. An entry other than 0 is an arc from its row to its column."""
     content = with_plain_line_ends(file.read().lstrip())
-    if len(content) == 1:
-        raise file.error("the file is empty")
     if b"\0" in content:
         raise file.error("this is not text", content.count(b"\n", 0, content.index(b"\0")) + 1)
     try:

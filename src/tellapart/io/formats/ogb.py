@@ -10,8 +10,8 @@ from tellapart.graphs.building import from_edges, node_offsets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.io.options import Options
-from tellapart.io.sources import File, Folder
-from tellapart.io.text.numbers import read_matrix, read_rows, require_within
+from tellapart.io.sources import Folder
+from tellapart.io.text.numbers import read_counts, read_matrix, read_rows, require_within
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
@@ -28,7 +28,7 @@ def read(folder: Folder, options: Options) -> GraphSet:
         raise InputError(f"{folder.name}: an OGB data set needs raw/num-node-list.csv.gz")
     root = raw.removesuffix("raw/")
     name = PurePosixPath(root).name or Path(folder.name).resolve().name.removesuffix(".zip")
-    sizes = _read_counts(folder.files[f"{raw}num-node-list.csv"])
+    sizes = read_counts(folder.files[f"{raw}num-node-list.csv"], 0, "counts")
     tails, heads = _read_edges(folder, raw, sizes)
     counts: dict[Level, int] = {"graph": len(sizes), "node": int(sizes.sum()), "edge": len(tails)}
 
@@ -70,18 +70,9 @@ def read(folder: Folder, options: Options) -> GraphSet:
     )
 
 
-def _read_counts(file: File) -> Array:
-    counts, cells = read_matrix(file, whole=True, width=1)
-    if not len(counts):
-        raise file.error("the file is empty")
-    if counts.min() < 0:
-        raise cells.error(f"a count cannot be {counts.min()}", int(counts.argmin()))
-    return counts[:, 0]
-
-
 def _read_edges(folder: Folder, raw: str, sizes: Array) -> tuple[Array, Array]:
     count_file = folder.require(f"{raw}num-edge-list.csv")
-    counts = _read_counts(count_file)
+    counts = read_counts(count_file, 0, "counts")
     if len(counts) != len(sizes):
         raise count_file.error(f"it has {len(counts):,} rows for {len(sizes):,} graphs")
     promised = int(counts.sum(dtype=np.float64))

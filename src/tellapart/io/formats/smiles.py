@@ -15,13 +15,13 @@ from tellapart.io.memory.rdkit import from_molecules
 from tellapart.io.options import Options
 from tellapart.io.sources import File, bytes_file
 from tellapart.io.tables.columns import without
-from tellapart.io.tables.parts import splits_of_columns
+from tellapart.io.tables.parts import part_columns, splits_of_columns
 from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.io.tables.vocabulary import ID_WORDS, LABEL_WORDS, SPLIT_WORDS, shown, words
-from tellapart.io.text.cells import BLANKS, EMPTY, scan
-from tellapart.io.text.layout import Row, choose_delimiter
-from tellapart.io.text.table import Table
-from tellapart.io.text.tabulating import read_table
+from tellapart.io.text.cells import EMPTY
+from tellapart.io.text.scanning import scan
+from tellapart.io.text.table import Row, Table
+from tellapart.io.text.table_reading import read_table
 from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import import_extra
 from tellapart.runtime.progress import Progress
@@ -40,7 +40,7 @@ def read(
     A caller that parses the molecules itself gives ``parse``, which returns them with their rows.
     """
     table, column = _read_table(file, options)
-    parts = table.part_columns(options.split_columns, options.target_columns)
+    parts = part_columns(table, options.split_columns, options.target_columns)
     tasks = _target_columns(table, [column, *parts], options)
     targets = targets_of_columns(table, tasks, "graph") if tasks else None
     splits = splits_of_columns(table, parts, "graph")
@@ -88,9 +88,9 @@ class LineParser:
 
     def __call__(self, block: bytes, first_line: int = 1) -> tuple[GraphSet, Integers]:
         """Return the molecules and the line of every row. ``graph_ids`` are the accepted rows."""
-        cells = scan(bytes_file(self.name, block), self.delimiter, first_line=first_line)
-        widths = cells.widths[cells.widths > 0].astype(np.int64)
-        starts, lines = widths.cumsum() - widths, cells.lines + (first_line - 1)
+        cells = scan(bytes_file(self.name, block), self.delimiter, line=first_line)
+        starts, widths = cells.starts[:-1], np.diff(cells.starts)
+        lines = cells.lines + (first_line - 1)
         filled = np.logical_or.reduceat(cells.values != np.int64(EMPTY), starts)
         rows = np.flatnonzero(filled & (lines > self.header_lines))
         found = cells.values[starts[rows] + np.minimum(self.column, widths[rows] - 1)]
@@ -103,10 +103,9 @@ def line_parser(file: File, options: Options) -> LineParser:
     """Learn a file's layout from its first lines, which a pipe can still give afterwards."""
     head = bytes_file(file.name, file.head_lines)
     table, column = _read_table(head, options)
-    delimiter = choose_delimiter(head, options.delimiter)
     return LineParser(
         file.name,
-        delimiter,
+        table.delimiter,
         table.places[column] if table.places else column,
         table.line(0) - 1,
         options,
@@ -117,8 +116,7 @@ def _read_table(file: File, options: Options) -> tuple[Table, int]:
     def recognize(row: Row) -> bool | None:
         return None if len(row) > 1 and not _has_smiles(row) else not _names_smiles(row[0])
 
-    is_blank = choose_delimiter(file, options.delimiter) == BLANKS
-    table = read_table(file, options, recognize, lone_is_header=True, ragged=is_blank)
+    table = read_table(file, options, recognize, lone_is_header=True, ragged=True)
     if options.columns:
         chosen = table.find_all(options.columns, "--columns")
         if len(chosen) != 1:

@@ -10,7 +10,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, number_rows
 from tellapart.io.options import Options
 from tellapart.io.sources import File, Folder
-from tellapart.io.text.numbers import read_matrix, read_rows, require_within
+from tellapart.io.text.numbers import read_counts, read_matrix, read_rows, require_within
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_indexable, require_memory
@@ -59,15 +59,11 @@ def read(folder: Folder, options: Options) -> GraphSet:
 
 
 def _read_owners(file: File) -> Array:
-    owners, cells = read_matrix(file, whole=True, width=1)
-    if not len(owners):
-        raise file.error("the file is empty")
-    if owners.min() < 1:
-        raise cells.error(f"graphs count from 1, not {owners.min()}", int(owners.argmin()))
+    owners = read_counts(file, 1, "graphs")
     count = int(owners.max())
     require_indexable(count, f"graphs in {file.name}")
     require_memory(32 * count, f"the {count:,} graphs of {file.name}", "check its largest number")
-    return owners[:, 0]
+    return owners
 
 
 def _read_targets(file: File, least: int) -> Targets:

@@ -1,14 +1,14 @@
 """`Columns`: what a text table and an in-memory table have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from tellapart.graphs.annotations import PART_NAMES
 from tellapart.graphs.digests import NAN
 from tellapart.graphs.labels import Labels
 from tellapart.io.tables.ids import Keys, keys_of
@@ -17,8 +17,6 @@ from tellapart.io.tables.vocabulary import (
     INDEX_WORDS,
     MEASURE_WORDS,
     MISSING,
-    SPLIT_WORDS,
-    is_named_for_part,
     shown,
     words,
 )
@@ -28,7 +26,7 @@ from tellapart.runtime.errors import InputError
 Values: TypeAlias = Array | Labels
 """A column: numbers, with NaN for missing ones, or anything else."""
 
-_YES, _NO = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
+_INDEX_NAMES = {(), ("unnamed", "0"), ("edge", "id"), *((word,) for word in INDEX_WORDS)}
 
 
 class Columns(ABC):
@@ -100,10 +98,10 @@ class Columns(ABC):
             ]
         return found
 
-    def named(self, wanted: Collection[str]) -> list[int]:
+    def named(self, wanted: Set[str]) -> list[int]:
         """Return the columns whose names have one of these words."""
         names = enumerate(self.names or ())
-        return [column for column, name in names if not set(words(name)).isdisjoint(wanted)]
+        return [column for column, name in names if not wanted.isdisjoint(words(name))]
 
     def named_ends(self) -> list[int] | None:
         """Return the two columns that are named like the ends of an edge."""
@@ -117,31 +115,7 @@ class Columns(ABC):
     def index_columns(self) -> list[int]:
         """Return the columns that only number the rows, as one that pandas adds does."""
         names = enumerate(map(words, self.names or ()))
-        spellings = ([], ["unnamed", "0"], ["edge", "id"], *([word] for word in INDEX_WORDS))
-        return [column for column, name in names if name in spellings]
-
-    def part_columns(self, chosen: Sequence[Any], targets: Sequence[Any] = ()) -> list[int]:
-        """Return the chosen split columns, or else those with parts, folds or a part's mask."""
-        if chosen:
-            return self.find_all(chosen, "--split-column")
-        named = self.named(SPLIT_WORDS)
-        free = without(
-            range(self.width if len(self) else 0), self.find_all(targets, "--target-column")
-        )
-        return [column for column in free if self._has_parts(column, column in named)]
-
-    def _has_parts(self, column: int, is_named: bool) -> bool:
-        name = self.name(column)
-        is_mask = is_named_for_part(name)
-        if not (is_named or is_mask or str(self.first(column)).lower() in PART_NAMES):
-            return False
-        values = self.values(column)
-        if is_mask and as_mask(values) is not None:
-            return True
-        if not isinstance(values, Labels):
-            return words(name) == ["fold"]
-        texts = {str(value).lower() for value in values.values() if not is_missing(value)}
-        return not texts.isdisjoint(PART_NAMES) and (is_named or texts <= PART_NAMES.keys())
+        return [column for column, name in names if name in _INDEX_NAMES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +146,12 @@ class Frame(Columns):
         cells = self.arrays[column]
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
             return cells
-        labels = Labels.of(cells.tolist() if isinstance(cells, np.ndarray) else cells)
+        cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+        if set(map(type, cells)) <= {int, float}:
+            with suppress(OverflowError):
+                if not (abs(plain := np.array(cells, np.float64)) >= 2**53).any():
+                    return plain
+        labels = Labels.of(cells)
         distinct = [np.nan if value is None or value is NAN else value for value in labels.values()]
         if all(
             isinstance(value, Real) and (isinstance(value, float) or abs(value) <= 2**53)
@@ -184,7 +163,8 @@ class Frame(Columns):
 
     def ids(self, *columns: int) -> Keys:
         keys = keys_of(*(self.arrays[column] for column in columns))
-        for code, name in enumerate(keys.names or ()):
+        are_texts = set(map(type, keys.names or ())) <= {str}
+        for code, name in enumerate(() if are_texts else keys.names or ()):
             if name is None or name is NAN or name != name:
                 raise self.error(
                     "an id is missing", int((keys.values == code).any(axis=1).argmax())
@@ -208,16 +188,6 @@ def without(columns: Iterable[int], *taken: Iterable[int]) -> list[int]:
     """Return the columns that are in none of the other lists."""
     skipped = set[int]().union(*taken)
     return [column for column in columns if column not in skipped]
-
-
-def as_mask(values: Values) -> Array | None:
-    """Return where a column says yes, if it holds nothing but yes, no and missing values."""
-    labels = Labels.of(values)
-    answers = ["0" if is_missing(value) else str(value).lower() for value in labels.values()]
-    if not {*answers} <= {*_YES, *_NO}:
-        return None
-    mask: Array = np.isin(answers, _YES)[labels.codes]
-    return mask
 
 
 def is_missing(value: object) -> bool:

@@ -1,20 +1,20 @@
 """A table of edges as one graph, whether it came from a file or from a data frame."""
 
 import ast
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tellapart.graphs.annotations import Source
-from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
-from tellapart.io.annotations.pairs import edges_as_links
 from tellapart.io.memory.attributes import attribute
 from tellapart.io.options import Options
 from tellapart.io.tables.columns import Columns, without
-from tellapart.io.tables.parts import splits_of_columns
+from tellapart.io.tables.parts import part_columns, splits_of_columns
 from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.io.tables.vocabulary import (
     LABEL_WORDS,
@@ -101,11 +101,6 @@ def edge_columns(table: Columns, taken: list[int], options: Options, source: Sou
     return EdgeColumns(fields, annotations, replace(source, ignored=ignored))
 
 
-def for_task(graphs: GraphSet, options: Options) -> GraphSet:
-    """Turn a split of the graph's edges into one of links, if links are the task."""
-    return edges_as_links(graphs) if options.task == "link" and graphs.splits else graphs
-
-
 def _annotation_columns(
     table: Columns, rest: list[int], options: Options
 ) -> tuple[list[int], list[int]]:
@@ -116,7 +111,7 @@ def _annotation_columns(
             "--task edge, or the targets in a file of their own with --targets"
         )
     parts = [
-        c for c in table.part_columns(options.split_columns, options.target_columns) if c in rest
+        c for c in part_columns(table, options.split_columns, options.target_columns) if c in rest
     ]
     if not targets and options.task == "edge" and not options.has_targets:
         features = table.find_all(options.edge_names, "--edge-attr")
@@ -153,23 +148,33 @@ def _dictionary_fields(table: Columns, column: int, options: Options) -> list[Fi
     written = Labels.of(table.values(column))
     records = []
     for code, text in enumerate(map(str, written.values())):
-        try:
-            record = ast.literal_eval(text) if len(text) < _LONGEST_DICTIONARY else None
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            record = None
+        record = _literal(text)
         if not isinstance(record, dict):
             row = int((written.codes == code).argmax())
             raise table.error(f"expected a dictionary of plain values, not {shown(text)}", row)
         records.append(record)
     present = list(dict.fromkeys(name for record in records for name in record))
     chosen = options.edge_names or [name for name in present if name == "weight"]
-    fields = []
+    fields, codes = [], written.codes.tolist()
     try:
         for name in dict.fromkeys([*chosen, *present]):
             weight = name in chosen and options.is_weight(name)
             values = attribute(records, name, "edge", 1 if weight else None)
-            field = options.field(name, [values[code] for code in written.codes.tolist()], weight)
+            field = options.field(name, list(map(values.__getitem__, codes)), weight)
             fields.append(replace(field, ignored=name not in chosen))
     except InputError as error:
         raise table.error(str(error)) from None
     return fields
+
+
+def _literal(text: str) -> Any:
+    """Return the Python value that a text spells, or None."""
+    if len(text) < _LONGEST_DICTIONARY:
+        if '"' not in text and "\\" not in text:
+            try:  # Most are JSON but for their quotes, and that is parsed ten times as fast.
+                return json.loads(text.replace("'", '"'))
+            except (ValueError, RecursionError):
+                pass
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return ast.literal_eval(text)
+    return None

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from tellapart.graphs.graphset import Ids
 from tellapart.graphs.labels import Labels, number_rows
 from tellapart.runtime.arrays import Array, Indices, Integers
 
+_ROWS_AT_ONCE = 2**14
 _NUMERAL = re.compile(r"[-+]?\d{1,40}(\.\d{0,40})?([eE][-+]?\d{1,2})?", re.ASCII)
 
 
@@ -32,35 +34,109 @@ class Keys:
         value = int(self.values.flat[place])
         return value if self.names is None else self.names[value]
 
-    def among(self, known: Ids | int) -> Integers:
-        """Return the position of each id among the known ones, or -1. A count means a range."""
-        if self.names is not None:
-            return _find_names(range(known) if isinstance(known, int) else known, self.names)[
-                self.values
-            ]
-        if isinstance(known, int):
-            return np.where((self.values >= 0) & (self.values < known), self.values, np.int64(-1))
-        if isinstance(known, np.ndarray) and known.dtype.kind == "i" and len(known):
-            order = known.argsort(kind="stable")
-            found = order[known[order].searchsorted(self.values).clip(max=len(known) - 1)]
-            return np.where(known[found] == self.values, found, -1)
-        distinct, inverse = np.unique(self.values, return_inverse=True)
-        return _find_names(known, distinct.tolist())[inverse.reshape(self.values.shape)]
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Known ids, to be found again. A `range` stands where the ids are positions."""
+
+    ids: Ids
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __contains__(self, name: Hashable) -> bool:
+        return bool(self._find_names([name])[0] >= 0)
+
+    @property
+    def are_positions(self) -> bool:
+        """Whether the items have no ids of their own."""
+        return isinstance(self.ids, range)
+
+    @cached_property
+    def integers(self) -> Array | None:
+        """The ids, if they are an array of integers or positions."""
+        ids = np.arange(len(self)) if self.are_positions else self.ids
+        return ids if isinstance(ids, np.ndarray) and ids.dtype.kind == "i" else None
+
+    def find(self, keys: Keys) -> Integers:
+        """Return the position of each id, or -1."""
+        if keys.names is not None:
+            return self._find_names(keys.names)[keys.values]
+        if self.integers is not None:
+            return self._find_integers(keys.values.astype(np.int64, copy=False))
+        codes, firsts = number_rows(keys.values.reshape(-1, 1))
+        found = self._find_names(keys.values.flat[firsts].tolist())
+        return found[codes].reshape(keys.values.shape)
+
+    def has_all(self, keys: Keys) -> bool:
+        """Return whether every id is known."""
+        return bool(self.find(keys).min(initial=0) >= 0)
+
+    @cached_property
+    def first_of_run(self) -> int | None:
+        """The first id, if the others count on from it."""
+        if self.are_positions or not len(self):
+            return 0
+        ids = self.integers
+        return int(ids[0]) if ids is not None and (np.diff(ids) == 1).all() else None
+
+    def _find_integers(self, wanted: Integers) -> Integers:
+        if (first := self.first_of_run) is not None:
+            return np.where(
+                (wanted >= first) & (wanted <= first + len(self) - 1), wanted - first, -1
+            )
+        assert self.integers is not None
+        codes = number_rows(np.append(self.integers, wanted)[:, None])[0]
+        positions = np.full(len(codes), -1)
+        positions[codes[: len(self)][::-1]] = np.arange(len(self))[::-1]
+        return positions[codes[len(self) :]].reshape(wanted.shape)
+
+    def _find_names(self, wanted: Sequence[Hashable]) -> Integers:
+        """Match ids exactly or, failing that, in the form that survives being saved as text."""
+        found = np.full(len(wanted), -1)
+        if self.integers is not None:
+            numbers = {k: n for k, n in enumerate(map(_loose, wanted)) if _is_int64(n)}
+            found[list(numbers)] = self._find_integers(np.array([*numbers.values()], np.int64))
+            return found
+        found = np.fromiter(map(self._exact.get, wanted, repeat(-1)), np.int64, len(wanted))
+        for index in (found < 0).nonzero()[0].tolist():
+            key = _loose(wanted[index])
+            is_plain = isinstance(key, str) and key.isascii() and self._are_texts
+            found[index] = (self._exact if is_plain else self._loose).get(key, -1)
+        return found
+
+    @cached_property
+    def _exact(self) -> dict[Hashable, int]:
+        ids = self.ids.tolist() if isinstance(self.ids, np.ndarray) else self.ids
+        return dict(zip(ids, range(len(ids)), strict=True))
+
+    @cached_property
+    def _loose(self) -> dict[Hashable, int]:
+        positions: dict[Hashable, int] = {}
+        for name, position in self._exact.items():
+            key = _loose(name)
+            positions[key] = -1 if key in positions else position
+        return positions
+
+    @cached_property
+    def _are_texts(self) -> bool:
+        return set(map(type, self._exact)) == {str}
 
 
 def keys_of(*columns: Any) -> Keys:
     """Return ids from in-memory columns of equal length."""
     if all(isinstance(c, np.ndarray) and c.dtype.kind == "i" for c in columns):
         return Keys(np.stack(columns, axis=1))
-    lists = (c.tolist() if isinstance(c, np.ndarray) else c for c in columns)
-    labels = Labels.of(list(chain.from_iterable(zip(*lists, strict=True))))
+    lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns]
+    cells = lists[0] if len(lists) == 1 else list(chain.from_iterable(zip(*lists, strict=True)))
+    labels = Labels.of(cells)
     codes, names = labels.codes.reshape(-1, len(columns)), labels.values()
     if all(isinstance(n, int | float) and abs(n) < 2**63 and n == int(n) for n in names):
         return Keys(np.array(names, np.int64)[codes])
     return Keys(codes, names)
 
 
-def written_keys(codes: Array, spellings: Any) -> Keys:
+def written_keys(codes: Array, spellings: list[str]) -> Keys:
     """Return ids from a file. ``7``, ``7.0`` and ``007`` are one id, unless a column has two."""
     numbers = []
     for text in spellings:
@@ -95,7 +171,8 @@ def number_nodes(ends: Keys) -> tuple[Ids, Indices, Indices]:
     low, size = int(ends.values.min(initial=0)), int(ends.values.max(initial=-1)) + 1
     if low >= 0 and size <= 2 * len(tails) + 1024:
         used = np.zeros(size, np.bool_)
-        used[tails] = used[heads] = True
+        for start in range(0, len(tails), _ROWS_AT_ONCE):  # Indexing makes a 64-bit copy.
+            used[ends.values[start : start + _ROWS_AT_ONCE].astype(np.intp)] = True
         if used.all():
             return np.arange(size), tails.astype(np.int32), heads.astype(np.int32)
         places = used.cumsum(dtype=np.int32) - np.int32(1)
@@ -108,18 +185,8 @@ def number_nodes(ends: Keys) -> tuple[Ids, Indices, Indices]:
     return every[firsts[order]].astype(np.int64), places[codes[::2]], places[codes[1::2]]
 
 
-def _find_names(known: Ids, wanted: Sequence[Hashable]) -> Integers:
-    """Match ids exactly or, failing that, in the form that survives being saved as text."""
-    known = known.tolist() if isinstance(known, np.ndarray) else known
-    exact = dict(zip(known, range(len(known)), strict=True))
-    found = np.array([exact.get(name, -1) for name in wanted], np.int64)
-    if found.min(initial=0) < 0:
-        loose: dict[Hashable, int] = {}
-        for position, key in enumerate(map(_loose, known)):
-            loose[key] = -1 if key in loose else position
-        for index in np.flatnonzero(found < 0).tolist():
-            found[index] = loose.get(_loose(wanted[index]), -1)
-    return found
+def _is_int64(value: object) -> bool:
+    return isinstance(value, int) and abs(value) < 2**63
 
 
 def _loose(name: Hashable) -> int | str:

@@ -2,16 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from tellapart.graphs.annotations import PART_NAMES, Level, Split
 from tellapart.graphs.labels import Labels
-from tellapart.io.tables.columns import Columns, as_mask, is_missing
-from tellapart.io.tables.vocabulary import part_name
-from tellapart.runtime.arrays import Array
+from tellapart.io.tables.columns import Columns, Values, is_missing, without
+from tellapart.io.tables.vocabulary import SPLIT_WORDS, is_named_for_part, part_name, words
+from tellapart.runtime.arrays import Array, Bools, Integers
 
 _MOST_PARTS = 100
+_YES, _NO = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
+
+
+def part_columns(
+    table: Columns, chosen: Sequence[Any] = (), targets: Sequence[Any] = ()
+) -> list[int]:
+    """Return the chosen split columns, or else those with parts, folds or a part's mask."""
+    if chosen:
+        return table.find_all(chosen, "--split-column")
+    named = table.named(SPLIT_WORDS)
+    free = without(
+        range(table.width if len(table) else 0), table.find_all(targets, "--target-column")
+    )
+    return [column for column in free if _has_parts(table, column, column in named)]
 
 
 def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> tuple[Split, ...]:
@@ -20,7 +35,7 @@ def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> t
     for column in columns:
         values = table.values(column)
         labels, name = Labels.of(values), table.name(column) if table.names else "split"
-        if (part := part_name(name)) and (mask := as_mask(values)) is not None:
+        if (part := part_name(name)) and (mask := _as_mask(values)) is not None:
             masks[part] = [np.flatnonzero(mask)]
             continue
         distinct = labels.values()
@@ -37,15 +52,19 @@ def splits_of_columns(table: Columns, columns: Sequence[int], level: Level) -> t
                 text = f"{value:g}" if isinstance(value, float) else str(value).strip()
                 codes.setdefault(PART_NAMES.get(text.lower().rstrip("."), text), []).append(code)
         parts = {
-            part: np.flatnonzero(np.isin(labels.codes, codes[part]))
+            part: np.flatnonzero(mask_of(codes[part], labels.count)[labels.codes])
             for part in sorted(codes, key=_part_order)
         }
         if isinstance(values, Labels):
             splits.append(Split(name, level, parts))
         else:
-            every = np.flatnonzero(values == values)
+            given = values == values
             splits += [
-                Split(f"fold {fold}", level, {"train": np.setdiff1d(every, rows), "test": rows})
+                Split(
+                    f"fold {fold}",
+                    level,
+                    {"train": np.flatnonzero(given & ~mask_of(rows, len(given))), "test": rows},
+                )
                 for fold, rows in parts.items()
             ]
     return (*splits, *splits_of_folds(masks, level))
@@ -79,14 +98,48 @@ def splits_of_folds(
 
 def moved(split: Split, items: Array, rows: Array, length: int) -> Split:
     """Return a split of ``length`` rows as one of items, where ``rows[k]`` lists ``items[k]``."""
-    parts = {}
-    for name, part in split.parts.items():
-        inside = np.zeros(length, np.bool_)
-        inside[part] = True
-        parts[name] = np.unique(items[inside[rows]]).astype(np.int64)
+    parts = {
+        name: in_order(items[mask_of(part, length)[rows]]) for name, part in split.parts.items()
+    }
     return replace(split, parts=parts)
+
+
+def mask_of(items: Array | list[int], count: int) -> Bools:
+    """Return which of so many items are among these."""
+    mask = np.zeros(count, np.bool_)
+    mask[items] = True
+    return mask
+
+
+def in_order(items: Array) -> Integers:
+    """Return the distinct items in ascending order, faster than sorting them."""
+    return np.flatnonzero(mask_of(items, int(items.max(initial=-1)) + 1))
 
 
 def _part_order(part: str) -> tuple[int, int, str]:
     usual = ("train", "valid", "test")
     return usual.index(part) if part in usual else len(usual), len(part), part
+
+
+def _has_parts(table: Columns, column: int, is_named: bool) -> bool:
+    name = table.name(column)
+    is_mask = is_named_for_part(name)
+    if not (is_named or is_mask or str(table.first(column)).lower() in PART_NAMES):
+        return False
+    values = table.values(column)
+    if is_mask and _as_mask(values) is not None:
+        return True
+    if not isinstance(values, Labels):
+        return words(name) == ("fold",)
+    texts = {str(value).lower() for value in values.values() if not is_missing(value)}
+    return not texts.isdisjoint(PART_NAMES) and (is_named or texts <= PART_NAMES.keys())
+
+
+def _as_mask(values: Values) -> Array | None:
+    """Return where a column says yes, if it holds nothing but yes, no and missing values."""
+    labels = Labels.of(values)
+    answers = ["0" if is_missing(value) else str(value).lower() for value in labels.values()]
+    if not {*answers} <= {*_YES, *_NO}:
+        return None
+    mask: Array = np.isin(answers, _YES)[labels.codes]
+    return mask

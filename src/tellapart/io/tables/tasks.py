@@ -7,8 +7,7 @@ import numpy as np
 from tellapart.graphs.annotations import Level, Targets
 from tellapart.graphs.labels import Labels
 from tellapart.io.tables.columns import Columns, is_missing
-from tellapart.io.tables.vocabulary import shown
-from tellapart.io.text.layout import is_number
+from tellapart.io.tables.vocabulary import is_number, shown
 from tellapart.runtime.arrays import Floats
 
 _MANY_NUMBERS = 30

@@ -1,6 +1,8 @@
-"""What people call their columns, their parts and their missing values."""
+"""What people call their columns, their parts and their missing values, and how numbers look."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 from tellapart.graphs.annotations import PART_NAMES
 
@@ -29,15 +31,31 @@ HEADER_WORDS = ID_WORDS.union(
 )
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
+_NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 
 
-def words(name: object) -> list[str]:
+def is_number(cell: str) -> bool:
+    """Return whether a cell is written like a number."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+@lru_cache(maxsize=256, typed=True)
+def words(name: object) -> tuple[str, ...]:
     """Return the words of a name, in lower case.
 
     >>> words("FromNodeId"), words("CSL_train.txt")
-    (['from', 'node', 'id'], ['csl', 'train', 'txt'])
+    (('from', 'node', 'id'), ('csl', 'train', 'txt'))
     """
-    return [word.lower() for word in _WORD.findall(str(name))]
+    return tuple(map(str.lower, _WORD.findall(str(name))))
+
+
+def has_header_words(row: Iterable[str], least: int) -> bool:
+    """Whether enough cells are usual column names. ``node1`` is one, but may be an id as well."""
+    names = [found for cell in row if (found := words(cell))]
+    known = [name for name in names if not name[-1].isdigit() and HEADER_WORDS.intersection(name)]
+    return sum(len(name) > 1 or len(name[0]) > 1 for name in known) >= least and not any(
+        word.isdigit() for name in known for word in name
+    )
 
 
 def part_name(name: object) -> str | None:

@@ -1,105 +1,89 @@
-"""Loops over scanned cells. The k-th text is ``spill[starts[k] : starts[k + 1]]``, with its NUL."""
+"""Loops over scanned cells. The cell ``TEXT + k`` is the text at the k-th word of the pool."""
 
 import numpy as np
 
-from tellapart.io.text.scan_kernels import TEXT
-from tellapart.runtime.arrays import Array, Floats, Indices, Integers
+from tellapart.io.text.scan_kernels import TEXT, WORD
+from tellapart.runtime.arrays import Array, Integers, Words
 from tellapart.runtime.hash_kernels import GOLDEN, mix
-from tellapart.runtime.jit import kernel
+from tellapart.runtime.jit import helper, kernel
 from tellapart.runtime.prefetch_kernels import prefetch
 
-_AHEAD = 16
-_POWERS = np.array([float(10**power) for power in range(23)])
-"""The powers of ten that floats hold exactly."""
+_AHEAD = 12
+_ONE, _HALF, _LOW = np.uint64(1), np.uint64(32), np.uint64(2**32 - 1)
+_LAST_BYTE = np.frombuffer(bytes(WORD - 1) + b"\xff", np.uint64)[0]
+"""A text ends with the first word in which this byte is NUL."""
+
+
+@helper
+def _home(entry: np.uint64, table: Words) -> np.uint64:
+    return (entry >> _HALF) & np.uint64(len(table) - 1)
 
 
 @kernel
-def parse_decimals(
-    cells: Integers, spill: Array, starts: Indices, mark: int, reals: Floats
-) -> None:
-    """Convert cells such as ``-1.25e3``, and empty ones to NaN. Any other becomes infinity.
+def share_texts(
+    cells: Integers, pool: Words, size: int, old: Words, table: Words, hashes: Words
+) -> tuple[np.int64, int]:
+    """Keep one copy of each text past the pool's first ``size`` words, and point cells to it.
 
-    One product or quotient of two exact floats is rounded correctly, so only digits below 2^53
-    and powers within 10^22 are converted here.
-    """
-    for index in range(len(cells)):
-        if cells[index] >= TEXT // 2:
-            reals[index] = cells[index]
-            continue
-        at = np.int64(starts[cells[index] - TEXT])
-        reals[index] = np.inf if spill[at] else np.nan
-        sign = -1.0 if spill[at] == 45 else 1.0
-        at += sign < 0
-        first, marks, digits, zeros, power = at, 0, 0, 0, 0
-        while digits < 2**53 and (48 <= spill[at] <= 57 or (spill[at] == mark and not marks)):
-            if spill[at] == mark:
-                marks = 1
-            elif spill[at] == 48:  # Zeros count only once another digit follows.
-                zeros, power = zeros + 1, power - marks
-            else:
-                while zeros and digits < 2**53:
-                    digits, zeros = digits * 10, zeros - 1
-                digits, power = digits * 10 + spill[at] - 48, power - marks
-            at += 1
-        if at == first + marks:
-            continue
-        power += zeros
-        if spill[at] | 32 == 101 and spill[at + 1]:
-            direction = -1 if spill[at + 1] == 45 else 1
-            at += 1 + (spill[at + 1] == 45 or spill[at + 1] == 43)
-            first, exponent = at, 0
-            while 48 <= spill[at] <= 57 and exponent < 1000:
-                exponent, at = exponent * 10 + spill[at] - 48, at + 1
-            if at == first:
-                continue
-            power += direction * exponent
-        if spill[at] == 0 and digits < 2**53 and abs(power) < len(_POWERS):
-            size = digits * _POWERS[power] if power >= 0 else digits / _POWERS[-power]
-            reals[index] = sign * size
-
-
-@kernel
-def number_spellings(
-    cells: Integers,
-    spill: Array,
-    starts: Indices,
-    start: int,
-    stop: int,
-    table: Indices,
-    codes: Indices,
-    firsts: Integers,
-    count: int,
-) -> int:
-    """Give cells of equal spelling equal codes, in order of appearance, and return their number.
-
-    ``firsts`` gains a cell for each code. ``table`` holds code + 1, or 0 where free; its size is a
-    power of two above the number of cells.
+    Return the new size, and how many texts were new. ``table`` first gains the entries of ``old``.
+    An entry is ``hash << 32 | place``, or 0 where free; the number of slots is a power of two.
     """
     mask = np.uint64(len(table) - 1)
-    for index in range(start, stop):
-        total = np.uint64(cells[index])
-        if cells[index] < TEXT // 2:
-            total, text = np.uint64(0), cells[index] - TEXT
-            for at in range(starts[text], starts[text + 1]):
-                total = (total ^ (total >> np.uint64(32)) ^ np.uint64(spill[at])) * GOLDEN
-        codes[index] = mix(total) & mask
-    for index in range(start, stop):
-        prefetch(table, np.uint32(codes[min(index + _AHEAD, stop - 1)]))
-        cell, slot = cells[index], np.uint64(np.uint32(codes[index]))
-        while table[slot] != 0:
-            other = firsts[table[slot] - 1]
-            if other == cell:
-                break
-            if cell < TEXT // 2 and other < TEXT // 2:
-                at, shift = starts[cell - TEXT], starts[other - TEXT] - starts[cell - TEXT]
-                while spill[at] == spill[at + shift] and spill[at]:
-                    at += 1
-                if spill[at] == spill[at + shift]:
-                    break
-            slot = (slot + np.uint64(1)) & mask
-        if table[slot] == 0:
-            firsts[count] = cell
+    for index in range(len(old)):
+        if old[index]:
+            slot = _home(old[index], table)
+            while table[slot]:
+                slot = (slot + _ONE) & mask
+            table[slot] = old[index]
+    count = 0
+    for index in range(len(cells)):
+        if TEXT < cells[index] < TEXT // 2:
+            at = np.uint64(cells[index] - TEXT)
+            total = pool[at]
+            while pool[at] & _LAST_BYTE:
+                at += _ONE
+                total = (total ^ total >> _HALF) * GOLDEN + pool[at]
+            hashes[count] = mix(total) << _HALF | np.uint64(index)
             count += 1
-            table[slot] = count
-        codes[index] = table[slot] - 1
-    return count
+    end, added = np.uint64(size), 0
+    for text in range(count):
+        prefetch(table, _home(hashes[min(text + 2 * _AHEAD, count - 1)], table))
+        prefetch(pool, table[_home(hashes[min(text + _AHEAD, count - 1)], table)] & _LOW)
+        key, cell = hashes[text] & ~_LOW, hashes[text] & _LOW
+        start, slot = np.uint64(cells[cell] - TEXT), _home(key, table)
+        while table[slot]:
+            if table[slot] & ~_LOW == key:
+                at, other = start, table[slot] & _LOW
+                while pool[at] == pool[other] and pool[at] & _LAST_BYTE:
+                    at, other = at + _ONE, other + _ONE
+                if pool[at] == pool[other]:
+                    break
+            slot = (slot + _ONE) & mask
+        if not table[slot]:
+            table[slot], added = key | end, added + 1
+            while True:
+                word = pool[end] = pool[start]
+                start, end = start + _ONE, end + _ONE
+                if not word & _LAST_BYTE:
+                    break
+        cells[cell] = TEXT + np.int64(table[slot] & _LOW)
+    return np.int64(end), added
+
+
+@kernel
+def join_texts(cells: Integers, pool: Array, joined: Array) -> np.int64:
+    """Write each cell's text and a NUL, unless ``joined`` is empty, and return the length.
+
+    An integer has no text.
+    """
+    length = np.uint64(0)
+    for index in range(len(cells)):
+        at = np.uint64((cells[index] - TEXT) * WORD if cells[index] < TEXT // 2 else 0)
+        while True:
+            if len(joined):
+                joined[length] = pool[at]
+            length += _ONE
+            if not pool[at]:
+                break
+            at += _ONE
+    return np.int64(length)

@@ -6,24 +6,24 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from tellapart.io.sources import File
-from tellapart.io.tables.vocabulary import MISSING, shown
-from tellapart.io.text.cells import ANY, BLANKS, Cells, has_text, is_text, scan
+from tellapart.io.tables.vocabulary import MISSING, is_number, shown
+from tellapart.io.text.cells import ANY, BLANKS, Cells, has_text, is_text
+from tellapart.io.text.scanning import scan
 from tellapart.runtime.arrays import Array, Floats
 from tellapart.runtime.errors import InputError
 
 Blame = Callable[[str, int], InputError]
 """Makes the error for a cause and a position among the cells in question."""
 
-NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
-
-_MISSING_NUMBER = MISSING | {"none", "-", "."}
+_MISSING_NUMBER = MISSING | {"none", "-nan", "-", "."}
+_INFINITE = ("inf", "infinity")
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _GROUPED = {
     mark: re.compile(rf"[-+]?\d{{1,3}}(\{other}\d{{3}})+(\{mark}\d*)?")
     for mark, other in (".,", ",.")
 }
 _MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
-_CELLS_AT_ONCE = 2**12
+_SAMPLED_CELLS = 20
 
 
 class NotANumberError(InputError):
@@ -32,18 +32,33 @@ class NotANumberError(InputError):
 
 def as_reals(cells: Cells, values: Array, blame: Blame, decimal: str | None = None) -> Floats:
     """Return cells as floats, with NaN for missing ones."""
-    mark = _MARKS.get(decimal) or _shown_mark(cells.texts(values[:100]))
+    sample = cells.texts(values[:_SAMPLED_CELLS])
+    _require_numeric(sample[:1], blame)  # Most columns of names end here.
+    mark = _MARKS.get(decimal) or _shown_mark(sample)
     reals = cells.decimals(values, mark or ".")
-    for start in range(0, len(values), _CELLS_AT_ONCE):
-        places = np.flatnonzero(reals[start : start + _CELLS_AT_ONCE] == np.inf) + start
-        joined = cells.joined(values[places])
+    if not len(places := (reals == np.inf).nonzero()[0]):
+        return reals
+    # What is left: missing values, groups of thousands, a late decimal comma, and close calls.
+    texts = cells.texts(values[places])
+
+    def blame_text(cause: str, index: int) -> InputError:
+        return blame(cause, int(places[index]))
+
+    _require_numeric(texts, blame_text)
+    if mark is None and (commas := [k for k, text in enumerate(texts) if "," in text]):
+        if (mark := _shown_mark(texts)) == ",":
+            return as_reals(cells, values, blame, "comma")
+        if mark is None and not any("." in text for text in cells.texts(values)):
+            cause = f"{texts[commas[0]]} has a decimal comma or a comma for thousands"
+            raise blame_text(f"{cause}: give --decimal comma or point", commas[0])
+    spellings = dict.fromkeys(texts, 0.0)
+    for text in spellings:
         try:
-            if b"_" in joined or (mark == "," and b"." in joined):
-                raise ValueError
-            texts = joined.replace(b",", b".") if mark == "," else joined
-            reals[places] = np.fromiter(map(float, texts.split(b"\0")[:-1]), float, len(places))
+            spellings[text] = _as_real(text, mark := mark or ".")
         except ValueError:
-            return _spelled_reals(cells, values, blame, mark)
+            cause = f"{shown(text)} is no number with the decimal mark {mark!r} (see --decimal)"
+            raise blame_text(cause, texts.index(text)) from None
+    reals[places] = list(map(spellings.__getitem__, texts))
     return reals
 
 
@@ -68,20 +83,31 @@ def as_integers(cells: Cells, values: Array, blame: Blame | None = None) -> Arra
 
 def integers_at(cells: Cells, places: Array) -> Array:
     """Return the cells at these places, which must be whole numbers."""
-    return as_integers(cells, cells.values[places], lambda cause, k: cells.error(cause, places[k]))
+    return as_integers(
+        cells, cells.values.take(places), lambda cause, k: cells.error(cause, places[k])
+    )
+
+
+def nodes_at(cells: Cells, places: Array, low: int, high: int | Array) -> Array:
+    """Return the cells at these places, which must be nodes from ``low`` to ``high``."""
+    nodes = integers_at(cells, places)
+    require_within(nodes, low, high, "node", lambda cause, k: cells.error(cause, places[k]))
+    return nodes
 
 
 def numbers_at(cells: Cells, places: Array) -> Array:
     """Return the cells at these places, of any shape, which must be numbers."""
     flat = places.reshape(-1)
-    numbers = as_numbers(cells, cells.values[flat], lambda cause, k: cells.error(cause, flat[k]))
+    numbers = as_numbers(
+        cells, cells.values.take(flat), lambda cause, k: cells.error(cause, flat[k])
+    )
     return numbers.reshape(places.shape)
 
 
 def read_matrix(file: File, whole: bool = False, width: int | None = None) -> tuple[Array, Cells]:
     """Read a file with the same count of numbers on each line, as TU and OGB write them."""
-    first = file.head_lines.lstrip().split(b"\n", 1)[0]
-    cells = scan(file, "," if b"," in first else ANY if whole else BLANKS)
+    has_commas = b"," in file.head.lstrip().partition(b"\n")[0]
+    cells = scan(file, "," if has_commas else ANY if whole else BLANKS, shared=False)
     widths = cells.widths if cells.widths.min(initial=1) > 0 else cells.widths[cells.widths > 0]
     width = width or (int(widths[0]) if len(widths) else 1)
     if (wrong := widths != np.int32(width)).any():
@@ -92,6 +118,16 @@ def read_matrix(file: File, whole: bool = False, width: int | None = None) -> tu
         as_integers(cells, cells.values) if whole else as_numbers(cells, cells.values, cells.error)
     )
     return numbers.reshape(-1, width), cells
+
+
+def read_counts(file: File, least: int, what: str) -> Array:
+    """Read a file with one whole number on each line."""
+    counts, cells = read_matrix(file, whole=True, width=1)
+    if not len(counts):
+        raise file.error("the file is empty")
+    if counts.min() < least:
+        raise cells.error(f"{what} start at {least}, not {counts.min()}", int(counts.argmin()))
+    return counts[:, 0]
 
 
 def read_rows(file: File, count: int, items: str) -> Array:
@@ -113,56 +149,26 @@ def require_within(values: Array, low: int, high: int | Array, what: str, blame:
         raise blame(f"there is no {what} {values.flat[place]}: they run from {low} to {top}", place)
 
 
-def _spelled_reals(cells: Cells, values: Array, blame: Blame, mark: str | None) -> Floats:
-    """Convert cells among which are missing values, decimal commas or groups of thousands."""
-    reals = values.astype(np.float64)
-    places = np.flatnonzero(is_text(values))
-    if not _is_numeric(first := cells.texts(values[places[:1]])[0]):
-        raise NotANumberError(str(blame(f"expected a number, not {shown(first)}", int(places[0]))))
-    texts = cells.texts(values[places])
-    spellings = dict.fromkeys(texts, 0.0)
-
-    def fault(cause: str, text: str) -> InputError:
-        return blame(cause, int(places[texts.index(text)]))
-
-    for text in spellings:
-        if not _is_numeric(text):
-            raise NotANumberError(str(fault(f"expected a number, not {shown(text)}", text)))
-    mark = mark or _shown_mark(spellings)
-    grouped = next((text for text in spellings if "," in text), None)
-    if mark is None and grouped and not any("." in text for text in spellings):
-        advice = "give --decimal comma or point"
-        raise fault(f"{grouped} has a decimal comma or a comma for thousands: {advice}", grouped)
-    mark = mark or "."
-    other = "," if mark == "." else "."
-    for text in spellings:
-        if text.strip().lower() in _MISSING_NUMBER:
-            spellings[text] = np.nan
-            continue
-        plain = _plain(text)
-        try:
-            if other in plain and not _GROUPED[mark].fullmatch(plain):
-                raise ValueError
-            spellings[text] = float(plain.replace(other, "").replace(mark, "."))
-        except ValueError:
-            cause = f"{shown(text)} is no number with the decimal mark {mark!r} (see --decimal)"
-            raise fault(cause, text) from None
-    reals[places] = np.fromiter(map(spellings.__getitem__, texts), float, len(texts))
-    return reals
+def _as_real(text: str, mark: str) -> float:
+    plain, other = _plain(text), "," if mark == "." else "."
+    if plain in _MISSING_NUMBER:
+        return np.nan
+    if other in plain and not _GROUPED[mark].fullmatch(plain):
+        raise ValueError
+    return float(plain.replace(other, "").replace(mark, "."))
 
 
 def _plain(text: str) -> str:
     """Return a number without a typographic minus, or no-break spaces between its thousands."""
-    return text.strip().translate({0x2212: "-", 0xA0: None, 0x202F: None})
+    return text.strip().lower().translate({0x2212: "-", 0xA0: None, 0x202F: None})
 
 
-def _is_numeric(text: str) -> bool:
-    text = _plain(text).lower()
-    return (
-        bool(NUMBER.fullmatch(text))
-        or text in _MISSING_NUMBER
-        or text.lstrip("+-") in ("inf", "infinity")
-    )
+def _require_numeric(texts: list[str], blame: Blame) -> None:
+    for text in dict.fromkeys(texts):
+        plain = _plain(text)
+        if not (is_number(plain) or plain in _MISSING_NUMBER or plain.lstrip("+-") in _INFINITE):
+            error = blame(f"expected a number, not {shown(text)}", texts.index(text))
+            raise NotANumberError(str(error))
 
 
 def _shown_mark(texts: Iterable[str]) -> str | None:

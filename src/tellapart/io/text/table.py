@@ -3,19 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias, cast
+
+import numpy as np
 
 from tellapart.graphs.labels import Labels
 from tellapart.io.tables.columns import Columns
 from tellapart.io.tables.ids import Keys, written_keys
-from tellapart.io.tables.vocabulary import MISSING, shown
-from tellapart.io.text import layout
+from tellapart.io.tables.vocabulary import MISSING, is_number, shown
 from tellapart.io.text.cells import EMPTY, Cells, has_text
 from tellapart.io.text.numbers import NotANumberError, as_numbers
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
 
-COMMENT = re.compile(rb"^[ \t]*[#%]+(.*?)\r?$", re.MULTILINE)
+Row: TypeAlias = Sequence[str]
+
+_COMMENT = re.compile(rb"^[ \t]*[#%]+(.*?)\r?$", re.MULTILINE)
 _LOST = re.compile(r"#[A-Z/0]+[!?]|-?inf|-+|(?i:total|sum):?")
 _ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 
@@ -41,13 +44,14 @@ class Table(Columns):
 
     cells: Cells
     grid: Array
-    names: tuple[str, ...] | None
-    title: Sequence[layout.Row]
-    decimal: str | None
-    skipped: int
+    delimiter: str
+    decimal: str | None = None
+    names: tuple[str, ...] | None = None
+    title: Sequence[Row] = ()
+    skipped: int = 0
     kept: Array | None = None
     places: tuple[int, ...] = ()
-    _numbers: dict[int, Array] = field(default_factory=dict, init=False)
+    _values: dict[int, Array | Labels] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.grid)
@@ -60,7 +64,8 @@ class Table(Columns):
     @property
     def comments(self) -> list[str]:
         """The comments among the first lines, without their markers."""
-        found = COMMENT.findall(self.cells.file.head[:8192])
+        head = self.cells.file.head[:8192]
+        found = _COMMENT.findall(head) if b"#" in head or b"%" in head else []
         return [text.decode(errors="replace").strip() for text in found]
 
     def line(self, row: int) -> int:
@@ -74,8 +79,7 @@ class Table(Columns):
 
     def ids(self, *columns: int) -> Keys:
         """Return ids. Whole numbers are compared by value, however they are written."""
-        adjacent = columns == tuple(range(columns[0], columns[-1] + 1))
-        cells = self.grid[:, slice(columns[0], columns[-1] + 1) if adjacent else list(columns)]
+        cells = self._cells(columns)
         if not has_text(cells):
             return Keys(cells)
         if (empty := cells == EMPTY).any():
@@ -83,19 +87,10 @@ class Table(Columns):
                 "an id is missing: the row may be cut short", int(empty.argmax()) // len(columns)
             )
         labels = self.labels(*columns)
-        spellings = list(map(str, labels.blocks[0]))
-        # Among numbers, NaN or #REF! is a lost id. Among names, "Nan" and "NA" are names.
-        lost = [
-            code
-            for code, text in enumerate(spellings)
-            if _LOST.fullmatch(text) or text.lower() in MISSING
-        ]
-        if lost and sum(map(layout.is_number, spellings)) + len(lost) == len(spellings) > len(lost):
-            row = int((labels.codes == lost[0]).argmax()) // len(columns)
-            raise self.error(f"expected an id, not {shown(spellings[lost[0]])}", row)
-        if rounded := next(filter(_ROUNDED.fullmatch, spellings), None):
-            row = int((labels.codes == spellings.index(rounded)).argmax()) // len(columns)
-            raise self.error(f"a spreadsheet rounded the id {rounded}: save the ids as text", row)
+        spellings = cast(list[str], labels.blocks[0])
+        if (fault := _damaged_id(spellings)) is not None:
+            row = int((labels.codes == fault[0]).argmax()) // len(columns)
+            raise self.error(fault[1], row)
         return written_keys(labels.codes.reshape(cells.shape), spellings)
 
     def first(self, column: int) -> Any:
@@ -108,34 +103,50 @@ class Table(Columns):
 
     def values(self, column: int) -> Array | Labels:
         """Return a column as numbers, with NaN for missing ones, if it holds nothing else."""
-        try:
-            return self.numbers(column)
-        except NotANumberError:
-            labels = self.labels(column)
-            numbers = [text for text in map(str, labels.blocks[0]) if layout.is_number(text)]
-            if (
-                2 * len(numbers) > labels.count > 2
-                and not "".join(numbers).replace("-", "").isdecimal()
-            ):
-                raise  # Measurements with a stray word among them are not names.
-            return labels
+        if column not in self._values:
+            try:
+                self._values[column] = self.numbers(column)
+            except NotANumberError:
+                labels = self.labels(column)
+                numbers = list(filter(is_number, cast(list[str], labels.blocks[0])))
+                are_whole = "".join(numbers).replace("-", "").isdecimal()
+                if 2 * len(numbers) > labels.count > 2 and not are_whole:
+                    raise  # Measurements with a stray word among them are not names.
+                self._values[column] = labels
+        return self._values[column]
 
     def identities(self, column: int) -> Array | Labels:
         """Return a column only to compare its rows, whatever it holds."""
-        return self.labels(column) if has_text(self.grid[:, column]) else self.grid[:, column]
+        return self.grid[:, column].copy()
 
     def numbers(self, column: int) -> Array:
         """Return a column that must hold numbers, with NaN for missing ones."""
-        if column not in self._numbers:
-            cells = self.grid[:, column]
-            self._numbers[column] = as_numbers(self.cells, cells, self.error, self.decimal)
-        return self._numbers[column]
+        if isinstance(known := self._values.get(column), np.ndarray):
+            return known
+        return as_numbers(self.cells, self.grid[:, column], self.error, self.decimal)
 
     def labels(self, *columns: int) -> Labels:
         """Return the texts of some columns, row by row, with one code for each spelling."""
-        return self.cells.labels(self.grid[:, list(columns)].reshape(-1))
+        return self.cells.labels(self._cells(columns).reshape(-1))
+
+    def _cells(self, columns: tuple[int, ...]) -> Array:
+        adjacent = columns == tuple(range(columns[0], columns[-1] + 1))
+        return self.grid[:, slice(columns[0], columns[-1] + 1) if adjacent else list(columns)]
 
     def without_first_row(self) -> "Table":
         """Return the table with its first data row moved to the title."""
         title = [*self.title, self.cells.texts(self.grid[0])]
         return replace(self, grid=self.grid[1:], title=title, skipped=self.skipped + 1)
+
+
+def _damaged_id(spellings: list[str]) -> tuple[int, str] | None:
+    """Return the first spelling that stands where an id was lost, and what to say of it."""
+    # Among numbers, NaN or #REF! is a lost id. Among names, "Nan" and "NA" are names.
+    others = (text for text in spellings if not is_number(text))
+    if all(_LOST.fullmatch(text) or text.lower() in MISSING for text in others):
+        lost = [code for code, text in enumerate(spellings) if not is_number(text)]
+        if 0 < len(lost) < len(spellings):
+            return lost[0], f"expected an id, not {shown(spellings[lost[0]])}"
+    if "E+" in "".join(spellings) and (text := next(filter(_ROUNDED.fullmatch, spellings), None)):
+        return spellings.index(text), f"a spreadsheet rounded the id {text}: save the ids as text"
+    return None
