@@ -22,7 +22,7 @@ def test_counts_match_enumeration(graphs, size, cycles):
 @pytest.mark.parametrize("size", [3, 4, 5, 6])
 @pytest.mark.parametrize("budget", [1, 2**23])
 def test_searches_match_networkx_however_often_they_pause(monkeypatch, size, budget):
-    monkeypatch.setattr(substructures, "_BUDGET", budget)
+    monkeypatch.setattr(substructures, "STEP_BUDGET", budget)
     graph = nx.compose(nx.barabasi_albert_graph(30, 2, seed=0), nx.complete_graph(7))
     for count, found in (
         (cycle_counts, nx.simple_cycles(graph, size)),

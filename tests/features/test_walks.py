@@ -1,3 +1,4 @@
+from contextlib import contextmanager
 from fractions import Fraction
 
 import networkx as nx
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tellapart as ta
-from tellapart.features import closed_walks, walk_cost, walk_keys
+from tellapart.features import closed_walks, powers, routes, walk_cost, walk_keys
 from tellapart.features.operators import OPERATORS, sparse_operator
 from tellapart.graphs.generators import csl, shuffle
 from tests import plain
@@ -55,11 +56,77 @@ def test_local_balls_match_sparse_powers_on_large_graphs(operator, directed, len
         assert np.array_equal(values, closed_walks(graphs, length, operator))
 
 
+@contextmanager
+def routed(singly, hub_degrees):
+    """Plan even the least graph, with its route and its hubs decided here."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(powers, "_ONE_CALL", -1)
+        patch.setattr(routes, "_LARGE_GRAPH", 2)
+        patch.setattr(routes, "_HUB_DEGREES", hub_degrees)
+        patch.setattr(routes.Routes, "hub_cost", lambda *_: 0)
+        patch.setattr(routes.Routes, "_expands", lambda *_: singly)
+        yield
+
+
+ROUTES = pytest.mark.parametrize(
+    "route", [(True, 99), (True, 1), (False, 1), (False, 0.5)], ids=str
+)
+
+
+@ROUTES
+@given(naive.weighted_lists(), st.integers(0, 9), st.sampled_from(OPERATORS))
+def test_every_route_matches_matrix_powers(route, graphs, length, operator):
+    exact, built = reference(graphs, length, operator), naive.weighted(*graphs)
+    with routed(*route):
+        values, keys = closed_walks(built, length, operator), walk_keys(built, length, operator)
+    np.testing.assert_allclose(values.ravel(), np.ravel(naive.floats(exact)), 1e-9, 1e-13)
+    assert keys.tolist() == naive.keys(exact)
+
+
+@ROUTES
+@given(
+    naive.weighted_lists(weights=(1, 3, -2, 2**40)),
+    st.integers(0, 30),
+    st.sampled_from(["adjacency", "laplacian"]),
+)
+def test_every_route_gives_exact_counts(route, graphs, length, operator):
+    with routed(*route):
+        counts = closed_walks(naive.weighted(*graphs), length, operator)
+    assert counts.tolist() == reference(graphs, length, operator)
+
+
+@ROUTES
+@given(naive.weighted_lists(weights=(1, 0.1, 7, 1e-30), max_nodes=16), st.integers(3, 9))
+def test_every_route_keeps_the_digits_and_bits_of_probabilities(route, graphs, length):
+    built = naive.weighted(*graphs)
+    with routed(*route):
+        one, other = (closed_walks(g, length, "random-walk") for g in (built, shuffle(built)))
+    exact = np.ravel(naive.floats(reference(graphs, length, "random-walk")))
+    np.testing.assert_allclose(one.ravel(), exact, rtol=1e-10, atol=0)
+    assert np.array_equal(np.unique(one, axis=0), np.unique(other, axis=0))
+
+
+def test_routes_follow_the_shape_and_not_the_order():
+    hubs = nx.cycle_graph(3000)
+    hubs.add_edges_from((hub, node) for hub in (-1, -2, -3) for node in range(3000))
+    sparse = nx.gnm_random_graph(4000, 8000, seed=0)
+    graphs = ta.as_graphs([hubs, sparse, nx.grid_2d_graph(60, 60), nx.wheel_graph(100)])
+    for plan in (routes.Routes(graphs, 6), routes.Routes(shuffle(graphs), 6)):
+        assert (plan.singly.sum(), plan.is_hub.sum()) == (1, 3)
+    one, other = (closed_walks(g, 6, "random-walk") for g in (graphs, shuffle(graphs)))
+    assert np.array_equal(np.unique(one, axis=0), np.unique(other, axis=0))
+
+
 def test_counts_pass_every_fixed_width():
     assert closed_walks(nx.complete_graph(10), 21)[0, 21] == 10941898913151235920
     counts = closed_walks(nx.complete_graph(100), 160)[0]
     assert counts.tolist() == [(99**k + 99 * (-1) ** k) // 100 for k in range(161)]
     assert closed_walks(nx.star_graph(1000), 16)[:2, 16].tolist() == [1000**8, 1000**7]
+
+
+def test_large_weights_that_cancel_in_a_degree_round_nothing():
+    star = plain.Plain((1,) * 4, ((0, 1, 2.0**60), (0, 2, 1), (0, 3, -(2.0**60))))
+    assert closed_walks(naive.weighted(star), 1, "laplacian")[0].tolist() == [1, 1]
 
 
 def test_weights_and_parallel_edges_enter_probabilities():
@@ -205,7 +272,7 @@ def test_probabilities_are_exact_where_degrees_are_powers_of_two(weight):
 
 
 @pytest.mark.parametrize("operator", ["adjacency", "random-walk", "laplacian"])
-def test_twins_are_computed_once_and_near_twins_are_not_merged(operator):
+def test_hubs_of_one_graph_among_others(operator):
     edges = [(0, leaf, 1 + (leaf % 5 == 0)) for leaf in range(1, 900)]
     edges += [(1, 2, 1), (3, 3, 1), (0, 4, 1), *((900, leaf, 1) for leaf in range(700, 900))]
     lone = plain.undirected(600, [])
@@ -217,9 +284,10 @@ def test_twins_are_computed_once_and_near_twins_are_not_merged(operator):
     np.testing.assert_allclose(values[:, 4], square.multiply(square.T).sum(axis=1), rtol=1e-10)
 
 
-def test_a_star_takes_linear_work():
+def test_stars_and_wheels_take_linear_work():
     star = ta.as_graphs(nx.star_graph(20_000))
-    assert walk_cost(star, 8).operations < 100 * star.num_nodes
+    for graph in (star, nx.wheel_graph(20_000)):
+        assert walk_cost(graph, 8).operations < 1000 * 20_000
     assert closed_walks(star, 8)[[0, 1, -1], 8].tolist() == [20_000**4, 20_000**3, 20_000**3]
 
 

@@ -12,6 +12,9 @@ from tellapart.runtime.limits import require_memory, require_work, thread_limit
 from tellapart.runtime.progress import Progress
 from tellapart.runtime.threads import Chunk, Workers, even_chunks
 
+STEP_BUDGET = 2**23
+"""The operations of one call of a kernel that can pause, so that Ctrl-C can come between."""
+
 _Result = TypeVar("_Result")
 _Scratch = TypeVar("_Scratch")
 
@@ -51,6 +54,11 @@ class PerThread(Generic[_Scratch]):
         return self.made[thread]
 
 
+def spread_sample(count: int, samples: int) -> Array:
+    """Return the middles of equal parts of a range, whose ends tend to hold the unusual items."""
+    return np.arange(1, 2 * samples, 2) * count // (2 * samples)
+
+
 def chunks_by_cost(offsets: Array, costs: Floats) -> list[Chunk]:
     """Cut ``range(offsets[-1])`` evenly, given the operations for each whole segment of it."""
     count, spent = int(offsets[-1]), np.concatenate([[0], costs.cumsum()])
@@ -59,6 +67,17 @@ def chunks_by_cost(offsets: Array, costs: Floats) -> list[Chunk]:
         return [(0, count)] if count else []
     marks = np.interp(np.arange(1, pieces) * (spent[-1] / pieces), spent, offsets)
     return list(pairwise(sorted({0, *marks.astype(np.int64).tolist(), count})))
+
+
+def run_in_steps(kernel: Callable[[int, int], int], count: int, description: str) -> bool:
+    """Call ``kernel(start, budget)`` until it returns ``count``, or a negative failure."""
+    start = kernel(0, STEP_BUDGET)
+    if 0 <= start < count:
+        with Progress(description, count - start) as progress:
+            while 0 <= start < count:
+                start, before = kernel(start, STEP_BUDGET), start
+                progress.advance(start - before)
+    return start >= 0
 
 
 def map_in_order(

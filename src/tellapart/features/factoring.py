@@ -7,9 +7,9 @@ import numpy as np
 
 from tellapart.features import factor_kernels, resistance_kernels
 from tellapart.features.arithmetic_kernels import INFINITE, LANES
-from tellapart.features.costs import Cost, PerThread
+from tellapart.features.costs import Cost, PerThread, run_in_steps
 from tellapart.features.factor_kernels import Factor
-from tellapart.features.ordering import Ordering, ordering_of, run_in_steps
+from tellapart.features.ordering import Ordering, ordering_of
 from tellapart.features.residues import encode
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices, Integers, owners_of

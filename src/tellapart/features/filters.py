@@ -1,19 +1,17 @@
 """The linear parts of the algebraic paper's GNN: graph filters and the diagonal module."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tellapart.features.costs import Cost
-from tellapart.features.operators import Operator, require_undirected, sparse_operator
+from tellapart.features.eigenpairs import eigenpairs
+from tellapart.features.operators import Operator, sparse_operator
 from tellapart.features.walks import plan_walks, require_finite
-from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.runtime.arrays import Floats
+from tellapart.runtime.arrays import Floats, positions_of
 from tellapart.runtime.errors import InputError, require_choice
 
 if TYPE_CHECKING:
@@ -108,30 +106,14 @@ def frequency_module(
     """
     graphs, taps = as_graphs(graphs), checked_taps(coefficients)
     require_choice("signal", signal, ("white", "ones"))
-    outputs = [np.empty(0)]
-    for values, vectors in eigenpairs(graphs, operator):
-        weights = vectors if signal == "white" else vectors.sum(axis=0)
+    output = np.empty(graphs.num_nodes)
+    for chosen, values, vectors in eigenpairs(graphs, operator):
+        weights = vectors if signal == "white" else vectors.sum(axis=1, keepdims=True)
         with np.errstate(over="ignore", invalid="ignore"):
-            outputs.append((vectors * weights) @ np.polynomial.polynomial.polyval(values, taps))
-    output = require_in_range(np.concatenate(outputs))
+            responses = np.polynomial.polynomial.polyval(values, taps)[:, :, None]
+            outputs = (vectors * weights) @ responses
+        output[positions_of(graphs.node_offsets, chosen)] = require_in_range(outputs.ravel())
     return output if activation is None else activation(output)
-
-
-def eigenpairs(graphs: GraphSet, operator: str) -> Iterator[tuple[Floats, Floats]]:
-    """Yield each graph's ascending eigenvalues, and its eigenvectors as columns."""
-    require_undirected(graphs, "the spectrum")
-    if operator == "random-walk":
-        raise InputError(
-            "the random-walk operator is not symmetric: use 'normalized', which has the same "
-            "eigenvalues and closed walks"
-        )
-    sizes = graphs.sizes.astype(np.float64)
-    Cost(float((sizes**3).sum()) / 4, 40 * sizes.max(initial=0) ** 2).require(
-        f"the eigenvectors of {graphs.num_nodes:,} nodes", "use closed walks, which need none"
-    )
-    matrix = sparse_operator(graphs, operator)
-    for first, stop in pairwise(graphs.node_offsets.tolist()):
-        yield np.linalg.eigh(matrix[first:stop, first:stop].toarray())
 
 
 def apply_filter(matrix: "csr_array[np.float64]", taps: Floats, signal: Floats) -> Floats:

@@ -7,10 +7,10 @@ import numpy as np
 from tellapart.features.costs import Cost, PerThread
 from tellapart.features.neighbor_kernels import count_common
 from tellapart.features.pairs import PairChoice, Pairs
-from tellapart.features.substructures import simple_arcs
+from tellapart.features.simple import simplified
 from tellapart.graphs.arcs import count_keys, sort_order
 from tellapart.io.convert import as_graphs
-from tellapart.runtime.arrays import Integers, frozen, offsets_of
+from tellapart.runtime.arrays import Integers
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.threads import map_chunks, weighted_chunks
 
@@ -33,9 +33,8 @@ def common_neighbors(graphs: Any, pairs: PairChoice = "edges") -> Integers:
     if asked.every:
         raise InputError("common neighbors are counted for edges or for an array of pairs")
     common_neighbor_cost(graphs, asked.ends).require("common neighbors", "ask for fewer pairs")
-    tails, heads = simple_arcs(graphs)
-    degrees = count_keys(tails, nodes)
-    structure = frozen(offsets_of(degrees)), frozen(heads)
+    arcs = simplified(graphs)
+    structure, degrees = (arcs.indptr, arcs.indices), np.diff(arcs.indptr)
     rising = degrees[asked.ends[:, :1]] < degrees[asked.ends[:, 1:]]
     ends = np.where(rising, asked.ends[:, ::-1], asked.ends)
     order = sort_order((ends[:, 0], nodes))

@@ -1,17 +1,14 @@
-"""The graph operators S, as sparse matrices of floats or of residues."""
+"""The graph operators S, and the weights for which they are defined."""
 
 import math
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from tellapart.features.arithmetic_kernels import PRIME, add_rows, invert_each
-from tellapart.features.residues import FLOAT_RING, encode, fraction_bits
-from tellapart.graphs.arcs import count_keys, sort_order
+from tellapart.features.residues import fraction_bits
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Array, Floats, Indices, frozen, offsets_of, owners_of
+from tellapart.runtime.arrays import Floats, owners_of
 from tellapart.runtime.errors import InputError, require_choice
-from tellapart.runtime.threads import even_chunks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -21,27 +18,6 @@ Operator: TypeAlias = Literal["adjacency", "random-walk", "normalized", "laplaci
 OPERATORS = get_args(Operator)
 STOCHASTIC = ("random-walk", "normalized")
 """These two are similar matrices, whose powers have the same diagonals."""
-
-
-class Matrix(NamedTuple):
-    """A CSR with sorted rows and a symmetric pattern. Repeated entries add up.
-
-    Attributes
-    ----------
-    scales
-        For a random walk, the factor that makes each row add up to 1. Otherwise empty.
-    masses
-        For a random walk in floats, the degrees up to a factor for each graph. Otherwise empty.
-    reversible
-        Whether the matrix is symmetric; for a random walk, once each row is weighted by its degree.
-    """
-
-    indptr: Indices
-    indices: Indices
-    values: Array
-    scales: Array
-    masses: Array
-    reversible: bool
 
 
 def checked_weights(graphs: GraphSet, nonnegative_for: str | None = None) -> Floats | None:
@@ -104,63 +80,12 @@ def sparse_operator(graphs: GraphSet, operator: str) -> "csr_array[np.float64]":
     from scipy.sparse import csr_array, diags_array
 
     check_operator(graphs, operator)
-    adjacency, degrees = graphs.adjacency(), degrees_of(graphs)
+    adjacency = graphs.adjacency()
     if operator == "laplacian":
-        return csr_array(diags_array(degrees) - adjacency)
+        return csr_array(diags_array(degrees_of(graphs)) - adjacency)
     if operator in STOCHASTIC:
+        degrees = degrees_of(graphs)
         degrees[degrees == 0] = np.inf
         left, right = degrees[owners_of(adjacency.indptr)], degrees[adjacency.indices]
         adjacency.data /= left if operator == "random-walk" else np.sqrt(left) * np.sqrt(right)
     return adjacency
-
-
-def walk_matrix(graphs: GraphSet, operator: str, ring: Array) -> Matrix:
-    """Return a matrix whose powers have the operator's diagonals."""
-    arcs = graphs.arcs
-    values = encode(arcs.weights, len(arcs), ring)
-    scales = masses = np.empty(0, ring.dtype)
-    extra = []
-    if operator == "laplacian":
-        nodes = np.arange(graphs.num_nodes, dtype=np.int32)
-        extra.append((nodes, nodes, ring_degrees(graphs, values, ring)))
-        values = -values if ring is FLOAT_RING else -values % ring[PRIME]
-    elif operator in STOCHASTIC and ring is FLOAT_RING:
-        values, scales, masses = _float_walk(graphs, values)
-    elif operator in STOCHASTIC:
-        degrees, kinds = np.unique(ring_degrees(graphs, values, ring), return_inverse=True)
-        for start, stop in even_chunks(len(degrees), 200):
-            invert_each(degrees[start:stop], ring)
-        scales = degrees[kinds]
-    if graphs.directed:
-        extra.append((arcs.indices, arcs.tails(), np.zeros_like(values)))
-    if not extra:
-        return Matrix(arcs.indptr, arcs.indices, values, scales, masses, not arcs.directed)
-    parts = zip((arcs.tails(), arcs.indices, values), *extra, strict=True)
-    tails, heads, values = map(np.concatenate, parts)
-    order = sort_order((tails, graphs.num_nodes), (heads, graphs.num_nodes))
-    indptr = offsets_of(count_keys(tails, graphs.num_nodes))
-    entries = frozen(indptr), frozen(heads[order]), values[order]
-    return Matrix(*entries, scales, masses, not arcs.directed)
-
-
-def ring_degrees(graphs: GraphSet, weights: Array, ring: Array) -> Array:
-    """Return the total weight that leaves each node, given the weights in the ring."""
-    if ring is FLOAT_RING:
-        return degrees_of(graphs)
-    degrees = np.zeros(graphs.num_nodes, np.int64)
-    add_rows(graphs.arcs.indptr, weights, ring, degrees)
-    return degrees
-
-
-def _float_walk(graphs: GraphSet, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return a random walk's values, scales and masses."""
-    degrees = degrees_of(graphs)
-    degrees[degrees == 0] = 1
-    if graphs.arcs.weights is None:
-        return weights, 1 / degrees, degrees
-    heaviest = np.zeros(len(graphs))
-    np.maximum.at(heaviest, graphs.graph_of_node, degrees)
-    # Each graph's masses go to the top of the range of floats, where no ratio overflows.
-    own, highest = np.frexp(degrees), np.frexp(heaviest[graphs.graph_of_node])
-    masses = np.ldexp(own[0] / highest[0], np.maximum(own[1] - highest[1] + 980, -1000))
-    return weights / degrees[graphs.arcs.tails()], np.ones_like(degrees), masses

@@ -1,7 +1,6 @@
 """The order in which a large graph is eliminated, and the size of the factor that results."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
@@ -9,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array, csgraph, csr_array
 
 from tellapart.features import ordering_kernels as kernels
-from tellapart.features.costs import Cost
+from tellapart.features.costs import STEP_BUDGET, Cost, run_in_steps
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices, Integers, frozen, owners_of
 from tellapart.runtime.limits import memory_limit, work_limit
@@ -17,20 +16,9 @@ from tellapart.runtime.progress import Progress
 
 Pattern: TypeAlias = "csr_array[np.bool_]"
 
-_BUDGET = 2**23
 _MINOR_NODES = 50_000
 """A factor passes the default limit on work if half of this many nodes end up in one clique."""
 _NO_ROWS: Indices = np.empty(0, np.int32)
-
-
-def run_in_steps(kernel: Callable[[int, int], int], count: int, description: str) -> bool:
-    """Call ``kernel(start, budget)`` until it returns ``count``, or a negative failure."""
-    start = 0
-    with Progress(description, count) as progress:
-        while 0 <= start < count:
-            start, before = kernel(start, _BUDGET), start
-            progress.advance(start - before)
-    return start >= 0
 
 
 class Ordering:
@@ -119,7 +107,7 @@ class Ordering:
                     full, pool = pool, np.empty(2 * len(pool) + size, np.int32)
                     pool[: len(full)] = full
                 squares += kernels.minimum_degree(
-                    records, pool, heads, buckets, counters, order, _BUDGET // 4
+                    records, pool, heads, buckets, counters, order, STEP_BUDGET // 4
                 )
                 progress.advance(int(counters[kernels.DONE]) - done)
                 self.cost = self._cost(squares, int(counters[kernels.FILL]))

@@ -1,13 +1,16 @@
-"""Shortest paths from one source at a time: breadth first for hops, Dijkstra's for lengths.
+"""Shortest paths: breadth first for hops, Dijkstra's for lengths.
 
-Searches count a graph's nodes from ``first``, mark unreached nodes by -1, and stop once ``missing``
-of the nodes marked `WANTED` are settled. They leave the nodes they reached in ``queue``.
+Searches from one source count a graph's nodes from ``first``, mark unreached nodes by -1, and stop
+once ``missing`` of the nodes marked `WANTED` are settled. They leave those reached in ``queue``.
 """
 
 import numpy as np
 
+from tellapart.features.arithmetic_kernels import lower_bound
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers
 from tellapart.runtime.jit import helper, kernel
+
+Rows = tuple[Indices, Indices]
 
 UNREACHED, WANTED = -1, -2
 
@@ -38,6 +41,55 @@ def count_hops(
             count += old < 0
             missing -= old == WANTED
     return count
+
+
+@kernel
+def _expand(
+    rows: Rows, first: int, begin: int, end: int, side: int, sides: Indices, queue: Indices
+) -> tuple[int, int]:
+    """Queue the layer after ``queue[begin:end]``. Return its end, and its arcs or -1 on contact."""
+    indptr, indices = rows
+    count, arcs = end, 0
+    for slot in range(np.uint32(begin), np.uint32(end)):
+        node = np.uint32(queue[slot])
+        for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + np.uint32(1)])):
+            other = np.uint32(indices[arc])
+            old = sides[np.uint32(other - first)]
+            if old == 0:
+                sides[np.uint32(other - first)], queue[np.uint32(count)] = side, other
+                count, arcs = count + 1, arcs + indptr[other + np.uint32(1)] - indptr[other]
+            elif old != side:
+                return count, -1
+    return count, arcs
+
+
+@kernel
+def meet(
+    ways: tuple[Rows, Rows], first: int, source: int, target: int, scratch: Indices
+) -> tuple[float, int]:
+    """Return the hops between two nodes, by searches from both that meet, and the work done.
+
+    The side with fewer arcs to read goes next. The scratch has a row of zeros and two queues.
+    """
+    (indptr, indices), starts = ways[0], ways[1][0]
+    arc = lower_bound(indices, np.int64(indptr[source]), np.int64(indptr[source + 1]), target)
+    if source == target or (arc < indptr[source + 1] and indices[arc] == target):
+        return 0.0 if source == target else 1.0, 8
+    sides, scratch[1, 0], scratch[2, 0] = scratch[0], source, target
+    sides[source - first], sides[target - first] = 1, 2
+    zero, one, hops, spent = np.int64(0), np.int64(1), 0.0, 8
+    near = one, zero, one, np.int64(indptr[source + 1] - indptr[source])
+    far = one + 1, zero, one, np.int64(starts[target + 1] - starts[target])
+    while near[3] > 0 and far[3] > 0:  # A search is its side, its last layer, and that one's arcs.
+        if far[3] < near[3]:
+            near, far = far, near
+        side, begin, end, arcs = near
+        count, following = _expand(ways[side - 1], first, begin, end, side, sides, scratch[side])
+        near, hops, spent = (side, end, count, following), hops + 1, spent + arcs + count - end
+    for side, _, end, _ in (near, far):
+        for slot in range(end):
+            sides[scratch[side, slot] - first] = 0
+    return hops if near[3] < 0 else np.inf, spent
 
 
 @helper
@@ -105,31 +157,33 @@ def add_lengths(
 def search_sources(
     graphs: tuple[Indices, Indices, Indices],
     structure: tuple[Indices, Indices, Floats],
+    backwards: Rows,
     pairs: tuple[Integers, Indices, Integers],
     start: int,
     stop: int,
-    scratch: tuple[Floats, Indices, Floats, Indices, Floats],
+    scratch: tuple[Floats, Indices, Indices, Floats, Indices, Floats],
     result: Floats,
 ) -> None:
     """Fill in the pairs that start at nodes ``start:stop``; with infinity where no path leads.
 
-    Empty lengths count hops, and empty ends stand for all pairs.
+    Empty lengths count hops, and empty ends stand for all pairs. Hops between listed pairs are
+    found one by one, for as long as that promises to beat one search of the whole graph.
     """
     offsets, sizes, graph_of_node = graphs
     indptr, indices, lengths = structure
     graph_items, ends, node_items = pairs
-    spare, queue, heap = scratch[0], scratch[1], scratch[2:]
+    spare, queue, meeting, heap = scratch[0], scratch[1], scratch[2], scratch[3:]
+    ways = (indptr, indices), backwards
     for node in range(start, stop):
         graph = graph_of_node[node]
         first, size = np.int64(offsets[graph]), np.int64(sizes[graph])
         source, missing, begin, end = node - first, size, 0, 0
         if len(ends):
-            begin, end, row, missing = (
-                node_items[node],
-                node_items[node + 1],
-                spare[0:],
-                np.int64(0),
-            )
+            begin, end, row = node_items[node], node_items[node + 1], spare[0:]
+            whole, missing, work = size + indptr[first + size] - indptr[first], np.int64(0), 0
+            while begin < end and not len(lengths) and work * (end - begin) < whole:
+                result[begin], work = meet(ways, first, node, np.int64(ends[begin, 1]), meeting)
+                begin += 1
             for item in range(begin, end):
                 missing += row[ends[item, 1] - first] != WANTED
                 row[ends[item, 1] - first] = WANTED

@@ -8,7 +8,8 @@ import numpy as np
 
 from tellapart.features import path_kernels, rationals
 from tellapart.features.arithmetic_kernels import PLAIN, multiply_each
-from tellapart.features.costs import Cost, PerThread
+from tellapart.features.costs import STEP_BUDGET, Cost, PerThread, spread_sample
+from tellapart.features.matrices import pattern_of
 from tellapart.features.operators import checked_weights, degree_bits
 from tellapart.features.pairs import PairChoice, Pairs
 from tellapart.features.residues import (
@@ -27,6 +28,7 @@ from tellapart.runtime.threads import map_chunks, weighted_chunks
 _HOPS: Floats = frozen(np.empty(0))
 _NO_ITEMS: Integers = np.empty(0, np.int64)
 _LARGEST_TOTAL = 1e308
+_SAMPLES = 16
 
 
 @overload
@@ -43,7 +45,8 @@ def distances(
     """Return the length of the shortest path from the first node of each pair to the second.
 
     Paths follow arcs forwards, and the distance is infinite where there is none. There is one
-    search from each first node, which stops once it has found its pairs.
+    search from each first node, which stops once it has found its pairs. Hops to a few far nodes
+    come from searches from both ends, which in a well-connected graph meet early.
 
     Parameters
     ----------
@@ -139,12 +142,17 @@ class _Plan:
         if self.lengths is not None:
             searches += 40.0 * graphs.sizes
         costs = searches.repeat(graphs.sizes)
-        self._node_items = _NO_ITEMS
+        self._node_items, self._backwards = _NO_ITEMS, (graphs.arcs.indptr, graphs.arcs.indices)
+        self._meeting = self.lengths is None and not pairs.every
+        if self._meeting and graphs.directed:
+            self._backwards = pattern_of(graphs).transposed()[:2]
         if not pairs.every:
             counts = np.bincount(pairs.ends[:, 0], minlength=graphs.num_nodes)
             self._node_items = np.append(0, counts.cumsum())
             if isinstance(choice, str):  # A search for neighbors seldom goes much past them.
-                costs = np.minimum(costs, 4.0 * counts if self.lengths is None else 200.0 * counts)
+                costs = np.minimum(costs, (20.0 if self._meeting else 200.0) * counts)
+            elif self._meeting and costs @ (counts > 0) > STEP_BUDGET:
+                costs = np.minimum(costs, self._meeting_cost() * counts)
             costs = costs * (counts > 0) + 4
         self._spent = np.append(0, costs.cumsum())
         self.cost = Cost(float(self._spent[-1]), (8.0 if pairs.every else 48.0) * pairs.count)
@@ -164,12 +172,21 @@ class _Plan:
         items, scratch = (pairs.offsets, pairs.ends, self._node_items), PerThread(self._scratch)
         map_chunks(
             lambda start, stop: path_kernels.search_sources(
-                owners, structure, items, start, stop, scratch.get(), result
+                owners, structure, self._backwards, items, start, stop, scratch.get(), result
             ),
             weighted_chunks(self._spent),
             "Finding shortest paths",
         )
         return result
+
+    def _meeting_cost(self) -> float:
+        """Return the mean operations for the hops of one pair, from a sample."""
+        graphs, ends, scratch = self.graphs, self.pairs.ends, self._scratch()[2]
+        ways = (graphs.arcs.indptr, graphs.arcs.indices), self._backwards
+        sample = ends[spread_sample(len(ends), _SAMPLES)]
+        firsts = graphs.node_offsets[graphs.graph_of_node[sample[:, 0]]]
+        rows = np.column_stack([firsts, sample]).tolist()
+        return 4 * float(np.mean([path_kernels.meet(ways, *row, scratch)[1] for row in rows]))
 
     def _scratch(self) -> tuple[Array, ...]:
         size = int(self.graphs.sizes.max())
@@ -177,6 +194,7 @@ class _Plan:
         return (
             np.full(size, float(path_kernels.UNREACHED)),
             np.empty(size + 1, np.int32),
+            np.zeros((3, size * self._meeting), np.int32),
             np.empty(offers),
             np.empty(offers, np.int32),
             np.full(size if offers else 0, np.inf),

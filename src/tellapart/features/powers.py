@@ -1,26 +1,28 @@
-"""The diagonals of an operator's powers in one ring: planning, limits and threads."""
+"""The diagonals of an operator's powers in one ring: limits, threads, and each graph's route."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from tellapart.features import walk_kernels
+from tellapart.features import scalar_walk_kernels, walk_kernels
 from tellapart.features.arithmetic_kernels import LANES
 from tellapart.features.costs import Cost, PerThread, chunks_by_cost
-from tellapart.features.operators import STOCHASTIC, Matrix, walk_matrix
+from tellapart.features.hubs import Hubs
+from tellapart.features.matrices import Matrix, walk_matrix
+from tellapart.features.operators import STOCHASTIC
 from tellapart.features.residues import FLOAT_RING, RESIDUE_SLOWDOWN
-from tellapart.features.twins import first_twins
+from tellapart.features.routes import OWN_ORDER, Routes, block_cost
+from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Array, Floats, Indices
+from tellapart.runtime.arrays import Array, Floats, offsets_of
 from tellapart.runtime.limits import require_memory, thread_limit
-from tellapart.runtime.threads import even_chunks, map_chunks
+from tellapart.runtime.progress import Progress
+from tellapart.runtime.threads import Workers, map_chunks
 
 _ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
+_COUNTING = "Counting closed walks"
 _ONE_CALL = 2**17
-_LARGE_GRAPH = _HUB_DEGREE = 512
-_SAMPLES = 32
-_CACHE_SLOWDOWNS = (4e3, 1e5, 1e6), (1, 3, 8)  # By the number of nodes in a ball.
-_OWN_ORDER: Indices = np.empty(0, np.int32)
 
 
 class Powers:
@@ -29,117 +31,127 @@ class Powers:
     def __init__(self, graphs: GraphSet, length: int, operator: str) -> None:
         self.graphs, self.length, self.operator = graphs, length, operator
         nodes, arcs = graphs.num_nodes, len(graphs.arcs)
-        self.what = f"closed walks of length {length:,} at {nodes:,} nodes"
         self._largest = nodes if len(graphs) <= 1 else int(graphs.sizes.max())
-        self._order = _OWN_ORDER
-        self._twins: Indices | None = None
-        self._sources = graphs.sizes
-        self._graph_costs: Floats | None = None
-        operations = (self._largest // LANES + 1) * (arcs + 2 * nodes) * (length // 2 + 2.0)
+        self._routes: Routes | None = None
+        blocks = self._largest // LANES + 1
+        operations = float(blocks * block_cost(nodes, arcs, length, graphs.directed))
         memory = 8.0 * nodes * (length + 1) + 24 * arcs
         if operations > _ONE_CALL:
-            memory += 16.0 * LANES * self._largest * thread_limit()
-            self._graph_costs = self._plan()
-            operations = float(self._graph_costs.sum())
-        operations *= (4 if graphs.directed else 1) * (2 if operator in STOCHASTIC else 1)
-        self.cost = Cost(operations, memory)
+            self._routes = routes = Routes(graphs, length)
+            operations = float(routes.costs.sum())
+            for graph, groups in routes.hubs.items():
+                operations += routes.hub_cost(graph) * sum(map(len, groups))
+            memory += self._largest * (16.0 * LANES * thread_limit())
+            memory += self._largest * (24.0 * (length + 1) * bool(routes.hubs))
+        self.cost = Cost(operations * (2 if operator in STOCHASTIC else 1), memory)
+
+    def __str__(self) -> str:
+        return f"closed walks of length {self.length:,} at {self.graphs.num_nodes:,} nodes"
 
     def floats(self, absolute: bool = False) -> Floats:
-        """Return the diagonals as floats; if ``absolute``, those of the entries' magnitudes."""
-        self.cost.require(self.what, _ADVICE)
-        matrix = walk_matrix(self.graphs, self.operator, FLOAT_RING)
+        """Return the diagonals as floats; if ``absolute``, with every term made positive."""
+        self.cost.require(str(self), _ADVICE)
+        graphs, arcs = self.graphs, self.graphs.arcs
+        if absolute and arcs.weights is not None:  # Or weights might cancel inside a degree.
+            unsigned = Arcs(arcs.indptr, arcs.indices, arcs.labels, np.abs(arcs.weights))
+            graphs = GraphSet(graphs.node_offsets, unsigned)
+        matrix = walk_matrix(graphs, self.operator, FLOAT_RING)
         if absolute:
             matrix = matrix._replace(values=np.abs(matrix.values))
-        return self._run(matrix, FLOAT_RING, 1)
+        return self._run(matrix, FLOAT_RING)
 
     def residue_cost(self, primes: int) -> Cost:
         """Return the cost of the diagonals modulo that many primes."""
         operations, memory = self.cost
+        operations /= 2 if self.operator in STOCHASTIC else 1  # Residues need no grid.
         return Cost(operations * primes * RESIDUE_SLOWDOWN, memory * (primes + 1))
 
     def require_residues(self, primes: int) -> None:
         """Refuse to compute the diagonals modulo that many primes if that passes a limit."""
-        self.residue_cost(primes).require(f"exact {self.what}", _ADVICE)
+        self.residue_cost(primes).require(f"exact {self}", _ADVICE)
 
     def require_integers(self, entries: int, bits: float) -> None:
         """Refuse to hold that many Python integers if that passes the limit."""
         size = self.cost.memory * 3 + entries * 3 * (40 + bits / 7)
-        require_memory(size, f"exact {self.what}", _ADVICE)
+        require_memory(size, f"exact {self}", _ADVICE)
 
     def residues(self, ring: Array) -> Array:
         """Return the diagonals modulo the ring's prime."""
-        matrix = walk_matrix(self.graphs, self.operator, ring)
-        return self._run(matrix, ring, RESIDUE_SLOWDOWN)
+        return self._run(walk_matrix(self.graphs, self.operator, ring), ring)
 
-    def _run(self, matrix: Matrix, ring: Array, slowdown: float) -> Array:
-        offsets = self.graphs.node_offsets
-        result = np.empty((self.graphs.num_nodes, self.length + 1), ring.dtype)
-        fill = partial(walk_kernels.diagonals, tuple(matrix), ring, offsets)
-        if self._graph_costs is None:
+    def _run(self, matrix: Matrix, ring: Array) -> Array:
+        graphs, routes = self.graphs, self._routes
+        result = np.empty((graphs.num_nodes, self.length + 1), ring.dtype)
+        if routes is None:
             if len(result):
-                fill(self._order, 0, len(result), self._scratch(ring), result)
+                fill = self._in_blocks(matrix, ring)
+                fill(OWN_ORDER, 0, len(result), self._block_scratch(ring), result)
             return result
-        scratch = PerThread(lambda: self._scratch(ring))
-        # Each graph's sources come first in the order, and the rest of it costs nothing.
-        spans = np.stack([offsets[:-1], offsets[:-1] + self._sources], axis=1)
-        costs = np.outer(self._graph_costs, [slowdown, 0])
-        map_chunks(
-            lambda start, stop: fill(self._order, start, stop, scratch.get(), result),
-            chunks_by_cost(np.append(spans, offsets[-1]), costs.ravel()),
-            "Counting closed walks",
-        )
-        if self._twins is not None:
-            copies = np.flatnonzero(self._twins != np.arange(len(result)))
-            for start, stop in even_chunks(len(copies), self.length + 1):
-                result[copies[start:stop]] = result[self._twins[copies[start:stop]]]
+        local = matrix.without(routes.is_hub) if routes.hubs else matrix
+        if not routes.singly.all():
+            fill, scratch = (
+                self._in_blocks(local, ring),
+                PerThread(lambda: self._block_scratch(ring)),
+            )
+            map_chunks(
+                lambda start, stop: fill(routes.order, start, stop, scratch.get(), result),
+                chunks_by_cost(
+                    graphs.node_offsets, RESIDUE_SLOWDOWN * routes.costs * ~routes.singly
+                ),
+                _COUNTING,
+            )
+        if routes.singly.any():
+            self._singly(routes, local.scaled(ring), ring, result)
+        if routes.hubs:
+            self._through_hubs(routes, matrix.scaled(ring), ring, result)
         return result
 
-    def _scratch(self, ring: Array) -> tuple[Array, ...]:
-        return *self._ball(self.length // 2), np.empty((2 * self._largest + 7) * LANES, ring.dtype)
+    def _in_blocks(self, matrix: Matrix, ring: Array) -> Callable[..., None]:
+        offsets = self.graphs.node_offsets
+        return partial(walk_kernels.diagonals, tuple(matrix.padded()), ring, offsets)
 
-    def _ball(self, radius: int) -> tuple[Indices, Indices, Indices]:
-        places, ball = np.zeros(self._largest, np.int32), np.empty(self._largest + 1, np.int32)
-        return places, ball, np.empty(radius + 1, np.int32)
-
-    def _plan(self) -> Floats:
-        """Return the operations for each graph. Large graphs are clustered, and balls sampled."""
-        graphs, arcs = self.graphs, self.graphs.arcs
-        blocks = np.ceil(graphs.sizes / LANES)
-        costs: Floats = (
-            blocks * (np.diff(graphs.arc_offsets) + 2.0 * graphs.sizes) * (self.length // 2 + 2)
+    def _block_scratch(self, ring: Array) -> tuple[Array, ...]:
+        size = self._largest
+        return (
+            np.zeros(size, np.int32),
+            np.empty(size + 1, np.int32),
+            np.empty(self.length // 2 + 1, np.int32),
+            np.empty((2 * size + 7) * LANES, ring.dtype),
         )
-        large = np.flatnonzero(graphs.sizes > _LARGE_GRAPH).tolist()
-        if not large:
-            return costs
-        indptr, indices = arcs.indptr, arcs.indices
-        if graphs.directed:
-            indptr, indices, *_ = walk_matrix(graphs, "adjacency", FLOAT_RING)
-        self._order = np.arange(graphs.num_nodes, dtype=np.int32)
-        taken, row_costs = np.zeros(graphs.num_nodes, np.bool_), np.diff(indptr) + 2.0
-        if not graphs.directed and row_costs.max() > _HUB_DEGREE and self.length > 3:
-            self._twins = graphs.derived(first_twins)  # The ball of each leaf holds all the others.
-            taken = self._twins != self._order
-        self._sources = graphs.sizes.copy()
-        radius = min(self.length // 2, self._largest)
-        places, ball, layers = self._ball(radius)
-        for graph in large:
-            first, stop = graphs.node_offsets[graph : graph + 2].tolist()
-            self._sources[graph] = sources = stop - first - int(taken[first:stop].sum())
-            walk_kernels.cluster(indptr, indices, first, first + sources, taken, self._order)
-            self._order[first + sources : stop] = -1
-            samples = int(np.clip(2**26 * blocks[graph] / costs[graph], 4, _SAMPLES))
-            count, spent = min(sources, LANES), 0.0
-            starts = np.unique(np.linspace(0, sources - count, samples).astype(int) // LANES)
-            for start in first + LANES * starts if sources else []:
-                ball[:count] = self._order[start : start + count]
-                size = walk_kernels.grow_ball(indptr, indices, first, count, places, ball, layers)
-                rows = row_costs[ball[:size]]
-                if radius:  # Hubs at the rim are searched, and not read.
-                    rim = rows[layers[-2] :]
-                    np.minimum(rim, walk_kernels.LOOKUP_COST * size, out=rim)
-                within = rows.cumsum()[layers - 1]
-                steps = within.sum() + within[-1] * (self.length // 2 - radius + 1)
-                spent += steps * np.interp(size, *_CACHE_SLOWDOWNS)
-                places[ball[:size] - first] = 0
-            costs[graph] = -(-sources // LANES) * spent / len(starts) + (stop - first)
-        return costs
+
+    def _singly(self, routes: Routes, matrix: Matrix, ring: Array, result: Array) -> None:
+        graphs, size, gridded = self.graphs, self._largest + 2, self._gridded(ring)
+        # The ratio of two weighted degrees may pass the range of floats.
+        reversible = matrix.reversible and not (gridded and graphs.arcs.weights is not None)
+        matrices = matrix[:3], (matrix if reversible else matrix.transposed())[:3]
+        balance = reversible, matrix.scales, matrix.masses
+        sources = np.flatnonzero(routes.order < 0).astype(np.int32)
+        scratch = PerThread(
+            lambda: (
+                np.zeros(graphs.num_nodes, np.int32),
+                np.empty(size, np.int32),
+                np.zeros((5, size), ring.dtype),
+            )
+        )
+        map_chunks(
+            lambda start, stop: scalar_walk_kernels.push_sources(
+                matrices, balance, ring, gridded, sources[start:stop], scratch.get(), result
+            ),
+            chunks_by_cost(offsets_of(graphs.sizes[routes.singly]), routes.costs[routes.singly]),
+            _COUNTING,
+        )
+
+    def _through_hubs(self, routes: Routes, matrix: Matrix, ring: Array, result: Array) -> None:
+        """Add the walks that meet a hub."""
+        symmetric, gridded = matrix.reversible and not len(matrix.scales), self._gridded(ring)
+        transpose = matrix if symmetric else matrix.transposed()
+        with Progress(_COUNTING, int(routes.is_hub.sum())) as progress, Workers() as workers:
+            for graph, groups in routes.hubs.items():
+                first, stop = self.graphs.node_offsets[graph : graph + 2].tolist()
+                matrices = matrix.part(first, stop), transpose.part(first, stop)
+                hubs = Hubs(matrices, ring, gridded, routes.is_hub[first:stop], result[first:stop])
+                for group in groups:
+                    hubs.add(group - first, workers, progress)
+
+    def _gridded(self, ring: Array) -> bool:
+        return ring is FLOAT_RING and self.operator in STOCHASTIC

@@ -129,12 +129,13 @@ def key_of(value: Fraction | int | None, prime: int) -> int:
     return top * pow(bottom, -1, prime) % prime
 
 
-def reconstruct(residues: Sequence[Integers], primes: Sequence[int]) -> Array:
-    """Return the Python integers nearest zero that have these residues."""
+def reconstruct(residues: Sequence[Integers], primes: Sequence[int], near: Array | int) -> Array:
+    """Return the Python integers nearest to the given ones that have these residues."""
     product = math.prod(primes)
-    total = np.full(residues[0].shape, product // 2, object)
+    lowest = near - product // 2
+    total = np.zeros(residues[0].shape, object) - lowest
     for column, prime in zip(residues, primes, strict=True):
         others = product // prime
         total += column.astype(object) * (others * pow(others, -1, prime))
-    values: Array = total % product - product // 2
+    values: Array = total % product + lowest
     return values

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tellapart.features.filters import checked_signal, eigenpairs
+from tellapart.features.eigenpairs import eigenpairs, require_spectra
+from tellapart.features.filters import checked_signal
 from tellapart.features.operators import Operator
 from tellapart.features.separation import pair_of, separate
 from tellapart.graphs.graphset import GraphSet
@@ -127,8 +128,9 @@ def diagnose_spectra(
 ) -> SpectralDiagnosis:
     """Compare the spectra of two undirected graphs, by Theorem 2.2 of the algebraic paper.
 
-    Cospectrality and the walk lengths are decided on exact traces. The eigenvalues come from two
-    dense decompositions, so time is cubic in the nodes and memory quadratic.
+    Cospectrality and the walk lengths are decided on exact traces. Where the spectra differ, the
+    eigenvalues come from two dense decompositions, so time is cubic in the nodes and memory
+    quadratic.
 
     Parameters
     ----------
@@ -149,10 +151,10 @@ def diagnose_spectra(
     """
     pair = pair_of(one, other)
     signals = _checked_inputs(pair, inputs)
-    spectra = list(eigenpairs(pair, operator))
+    require_spectra(pair, operator)
     walks = separate(pair, operator, None, totals=True)
     cospectral = walks.in_total is None
-    eigenvalues, witness = ([], None) if cospectral else _differences(spectra, signals)
+    eigenvalues, witness = ([], None) if cospectral else _differences(pair, operator, signals)
     conditions = {each.condition for each in eigenvalues if each.condition is not None}
     if sorted(signals[0].tolist()) != sorted(signals[1].tolist()):
         conditions.add(1)
@@ -174,9 +176,15 @@ def _checked_inputs(pair: GraphSet, inputs: Sequence[ArrayLike] | None) -> list[
 
 
 def _differences(
-    spectra: list[tuple[Floats, Floats]], signals: list[Floats]
+    pair: GraphSet, operator: str, signals: list[Floats]
 ) -> tuple[list[Eigenvalue], SeparatingFilter | None]:
     """Group the eigenvalues of both graphs, and examine the groups that are split unevenly."""
+    found = {
+        graph: (values, vectors)
+        for stack in eigenpairs(pair, operator)
+        for graph, values, vectors in zip(*stack, strict=True)
+    }
+    spectra = found[0], found[1]
     merged = np.sort(np.concatenate([values for values, _ in spectra]))
     margin = TOLERANCE * np.abs(merged).max()
     groups = np.split(merged, 1 + np.flatnonzero(np.diff(merged) > margin))

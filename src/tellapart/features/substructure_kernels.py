@@ -7,7 +7,7 @@ search keeps, for each depth, its node, its next arc, and in ``found`` what lies
 
 import numpy as np
 
-from tellapart.runtime.arrays import Indices, Integers
+from tellapart.runtime.arrays import Floats, Indices, Integers
 from tellapart.runtime.hash_kernels import mix
 from tellapart.runtime.jit import helper, kernel
 
@@ -18,6 +18,55 @@ DISTANCE, CLOSERS, QUEUE = range(3)
 neighbors, off the path, lie next to a node. For cliques, DISTANCE is how many path nodes do."""
 
 Scratch = tuple[Integers, Indices, Integers, Indices, Integers]
+
+
+@kernel
+def rank_nodes(offsets: Indices, indptr: Indices, order: Indices, ranks: Indices) -> None:
+    """Sort each graph's nodes by degree. ``ranks`` must be zero, and first counts the degrees."""
+    for graph in range(len(offsets) - 1):
+        first, stop = offsets[graph], offsets[graph + 1]
+        for node in range(first, stop):
+            ranks[first + indptr[node + 1] - indptr[node]] += 1
+        place = first
+        for slot in range(first, stop):
+            ranks[slot], place = place, place + ranks[slot]
+        for node in range(first, stop):
+            slot = first + indptr[node + 1] - indptr[node]
+            order[ranks[slot]] = node
+            ranks[slot] += 1
+        for rank in range(first, stop):
+            ranks[order[rank]] = rank
+
+
+@kernel
+def fill_rows(
+    graph: tuple[Indices, Indices, Indices, Indices, Indices],
+    both_ways: bool,
+    cursors: Indices,
+    rows: Indices,
+    turns: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    """Append the ranks ``start:stop`` to the rows of their neighbors, or of their lower ones.
+
+    With empty ``rows`` the cursors only count, and each graph's ``turns`` gain the ways in which a
+    path can go on from the lower end of an edge.
+    """
+    indptr, indices, graph_of_node, order, ranks = graph
+    for rank in range(np.uint32(start), np.uint32(stop)):
+        node, lower = np.uint32(order[rank]), 0
+        begin, end = np.uint32(indptr[node]), np.uint32(indptr[node + np.uint32(1)])
+        for arc in range(begin, end):
+            other = np.uint32(ranks[np.uint32(indices[arc])])
+            lower += other < rank
+            if len(rows) and (both_ways or other < rank):
+                rows[np.uint32(cursors[other])] = rank
+                cursors[other] += 1
+        if not len(rows):
+            degree = np.int64(end - begin)
+            cursors[rank] = degree if both_ways else degree - lower
+            turns[graph_of_node[node]] += (degree - lower) * (degree - 1)
 
 
 @helper

@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 
 from tellapart.features import substructure_kernels as kernels
-from tellapart.features.costs import Cost, PerThread
-from tellapart.graphs.arcs import count_keys, sort_order
+from tellapart.features.costs import STEP_BUDGET, Cost, PerThread
+from tellapart.features.simple import simplified
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.runtime.arrays import Indices, Integers, offsets_of
 from tellapart.runtime.errors import require_count
 from tellapart.runtime.limits import require_memory, require_work, thread_limit
 from tellapart.runtime.progress import Progress
-from tellapart.runtime.threads import Workers, even_chunks
+from tellapart.runtime.threads import Workers, even_chunks, weighted_chunks
 
-_BUDGET = 2**23
-_SAMPLED_ABOVE = 1e9
+_SAMPLED_ABOVE = 1e8
 _ROOTS, _TRIALS = 256, 32
 _ADVICE = "use a smaller size, or closed walks, which take polynomial time"
 
@@ -82,16 +81,7 @@ def clique_cost(graphs: Any, size: int) -> Cost:
 
 def simple_arcs(graphs: GraphSet) -> tuple[Indices, Indices]:
     """Return the sorted tails and heads of the underlying simple undirected graphs."""
-    tails, heads = graphs.arcs.tails(), graphs.arcs.indices
-    if graphs.arcs.simple:
-        return tails, heads
-    if graphs.directed:
-        tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
-        order = sort_order((tails, graphs.num_nodes), (heads, graphs.num_nodes))
-        tails, heads = tails[order], heads[order]
-    kept = tails != heads
-    kept[1:] &= (tails[1:] != tails[:-1]) | (heads[1:] != heads[:-1])
-    return tails[kept], heads[kept]
+    return simplified(graphs).tails(), simplified(graphs).indices
 
 
 class _Search:
@@ -105,22 +95,22 @@ class _Search:
         self._what = f"{'cycles' if cycles else 'cliques'} of up to {size:,} nodes"
         self._memory = 8.0 * (self._searched + 1) ** 2 + 16.0 * len(graphs.arcs)
         self._memory += (8.0 * self._size + 12) * nodes * (1 + thread_limit())
-        tails, heads = simple_arcs(graphs)
-        self._degrees = count_keys(tails, nodes)
-        order = sort_order((graphs.graph_of_node, len(graphs)), (self._degrees, nodes))
-        self._ranks = np.empty(nodes, np.int32)
-        self._ranks[order] = np.arange(nodes, dtype=np.int32)
-        tails, heads = self._ranks[tails], self._ranks[heads]
-        if not cycles:
-            tails, heads = tails[tails < heads], heads[tails < heads]
-        self._indptr = offsets_of(count_keys(tails, nodes))
-        self._indices = heads[sort_order((tails, nodes), (heads, nodes))]
+        arcs, (order, self._ranks) = simplified(graphs), np.zeros((2, nodes), np.int32)
+        kernels.rank_nodes(graphs.node_offsets, arcs.indptr, order, self._ranks)
+        ranked = arcs.indptr, arcs.indices, graphs.graph_of_node, order, self._ranks
+        self._indptr, self._turns = np.zeros(nodes + 1, np.int32), np.zeros(len(graphs))
+        self._indices = np.empty(len(arcs) if cycles else len(arcs) // 2, np.int32)
+        chunks, cursors = weighted_chunks(arcs.indptr, 1 / 16), self._indptr[1:]
+        for start, stop in chunks:
+            kernels.fill_rows(ranked, cycles, cursors, cursors[:0], self._turns, start, stop)
+        cursors[:] = offsets_of(cursors)[:-1]  # Each ends where the next row starts.
+        for start, stop in chunks:
+            kernels.fill_rows(ranked, cycles, cursors, self._indices, self._turns, start, stop)
+        self._edges = np.diff(arcs.indptr[graphs.node_offsets]) / 2
 
     def cost(self) -> Cost:
-        graphs, degrees = self._graphs, self._degrees.astype(np.float64)
-        paths = np.bincount(graphs.graph_of_node, degrees, len(graphs))
-        turns = np.bincount(graphs.graph_of_node, degrees * (degrees - 1), len(graphs))
-        branching, operations = turns / np.maximum(paths, 1), 40.0 * len(degrees)
+        graphs, paths = self._graphs, self._edges
+        branching, operations = self._turns / np.maximum(paths, 1), 40.0 * graphs.num_nodes
         for length in range(2, self._searched):
             operations += float(paths @ (branching + 8)) / 2
             if operations > _SAMPLED_ABOVE or not paths.any():
@@ -164,11 +154,11 @@ class _Search:
             state = scratch.get()[0]
             state[kernels.ROOT], state[kernels.DEPTH] = start, -1
             while state[kernels.ROOT] < stop and not stopped.is_set():
-                steps = kernel(self._indptr, self._indices, stop, scratch.get(), _BUDGET)
+                steps = kernel(self._indptr, self._indices, stop, scratch.get(), STEP_BUDGET)
                 spent[0] += steps
                 require_work(spent[0], self._what, _ADVICE)
 
-        chunks = even_chunks(nodes, min(cost.operations / max(nodes, 1), _BUDGET))
+        chunks = even_chunks(nodes, min(cost.operations / max(nodes, 1), STEP_BUDGET))
         with Progress(f"Counting {self._what}", nodes) as progress, Workers() as workers:
             try:
                 workers.map(search, chunks, progress)

@@ -7,17 +7,18 @@ import numpy as np
 
 from tellapart.features import rationals
 from tellapart.features.costs import Cost
+from tellapart.features.matrices import ring_degrees
 from tellapart.features.operators import (
     STOCHASTIC,
     Operator,
     check_operator,
     degree_bits,
     degrees_of,
-    ring_degrees,
 )
 from tellapart.features.powers import Powers
 from tellapart.features.residues import (
     EXACT_FLOATS,
+    PRIME_BITS,
     choose_primes,
     draw_primes,
     encode,
@@ -38,9 +39,10 @@ def closed_walks(
     """Count the closed walks at each node: column ``k`` is the diagonal of ``S^k``.
 
     A walk follows arcs forwards and weighs the product of their weights. Parallel edges add up, and
-    a loop is one entry on the diagonal. No power is formed: a few nearby sources at a time are
-    pushed through the ball of radius ``length / 2`` around them. Time follows the sizes of those
-    balls, and memory the input plus the result.
+    a loop is one entry on the diagonal. No power is formed: sources are pushed through the ball of
+    radius ``length / 2`` around them, and walks through a few hubs are counted for all nodes at
+    once. Time follows the sizes of the balls without those hubs, and memory the input plus the
+    result.
 
     Parameters
     ----------
@@ -198,7 +200,8 @@ def _whole(graphs: GraphSet) -> bool:
 
 def _exact_counts(powers: Powers, values: Floats) -> Array:
     """Return whole counts, redoing modulo primes those that floats may have rounded."""
-    weights, bounds = powers.graphs.arcs.weights, values
+    graphs = powers.graphs
+    weights, bounds = graphs.arcs.weights, values
     signed = powers.operator == "laplacian" or (weights is not None and (weights < 0).any())
     if signed and value_bits(powers) >= 54:
         bounds = powers.floats(absolute=True)
@@ -206,16 +209,23 @@ def _exact_counts(powers: Powers, values: Floats) -> Array:
     largest = float(bounds.max(initial=1))
     if largest < EXACT_FLOATS:
         return values.astype(np.int64)
-    bits = math.log2(largest) + 2 if math.isfinite(largest) else value_bits(powers)
-    wide = ~(bounds < EXACT_FLOATS)
-    powers.require_residues(primes_to_hold(bits))
-    powers.require_integers(int(wide.sum()), bits)
-    primes = draw_primes(0, primes_to_hold(bits))
-    exact = reconstruct([powers.residues(ring_of(prime))[wide] for prime in primes], primes)
-    counts = np.where(wide, 0, values).astype(np.int64)
-    if not -(2**63) <= exact.min() <= exact.max() < 2**63:
+    huge = ~(bounds < 2.0 ** (PRIME_BITS - 2))  # One prime holds all other counts, with their sign.
+    bits = unknown = value_bits(powers)
+    if finite := math.isfinite(largest):  # The floats give the leading bits, and primes the rest.
+        roundings = (powers.length + 2) * (len(graphs.arcs) + 3 * graphs.num_nodes)
+        bits = math.log2(largest)
+        unknown = max(bits + math.log2(roundings) - 50, 0)
+    powers.require_residues(primes_to_hold(unknown))
+    powers.require_integers(int(huge.sum()), bits)
+    first, *others = primes = draw_primes(0, primes_to_hold(unknown))
+    counts = powers.residues(ring_of(first))
+    residues = [counts[huge], *(powers.residues(ring_of(prime))[huge] for prime in others)]
+    exact = reconstruct(residues, primes, np.frompyfunc(int, 1, 1)(values[huge]) if finite else 0)
+    if signed:
+        counts[counts > first // 2] -= first
+    if not -(2**63) <= exact.min(initial=0) <= exact.max(initial=0) < 2**63:
         counts = counts.astype(object)
-    counts[wide] = exact
+    counts[huge] = exact
     return counts
 
 

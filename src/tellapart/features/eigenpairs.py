@@ -1,0 +1,61 @@
+"""Dense eigendecompositions of each graph's operator."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+
+import numpy as np
+
+from tellapart.features.costs import Cost
+from tellapart.features.operators import require_undirected, sparse_operator
+from tellapart.graphs.graphset import GraphSet
+from tellapart.runtime.arrays import Array, Floats, positions_of
+from tellapart.runtime.errors import InputError
+from tellapart.runtime.threads import even_chunks
+
+_SLOW_SIZE = 500
+
+
+def require_spectra(graphs: GraphSet, operator: str) -> None:
+    """Refuse an operator that is not symmetric, or graphs too large to decompose."""
+    require_undirected(graphs, "the spectrum")
+    if operator == "random-walk":
+        raise InputError(
+            "the random-walk operator is not symmetric: use 'normalized', which has the same "
+            "eigenvalues and closed walks"
+        )
+    sizes = graphs.sizes.astype(np.float64)
+    Cost(float((sizes**3).sum()) / 4, 40 * sizes.max(initial=0) ** 2).require(
+        f"the eigenvectors of {graphs.num_nodes:,} nodes", "use closed walks, which need none"
+    )
+
+
+def eigenpairs(graphs: GraphSet, operator: str) -> Iterator[tuple[Array, Floats, Floats]]:
+    """Yield graphs of one size, their ascending eigenvalues, and their eigenvectors as columns."""
+    require_spectra(graphs, operator)
+    matrix = sparse_operator(graphs, operator)
+    lengths = np.diff(matrix.indptr)
+    for size in np.unique(graphs.sizes).tolist():
+        alike = np.flatnonzero(graphs.sizes == size)
+        for start, stop in even_chunks(len(alike), size**2 * (40 + size / 4)):
+            firsts = graphs.node_offsets[alike[start:stop]]
+            nodes = (firsts[:, None] + np.arange(size)).ravel()
+            entries = positions_of(matrix.indptr, nodes)
+            owners, rows = np.divmod(np.arange(len(nodes)).repeat(lengths[nodes]), max(size, 1))
+            stack = np.zeros((len(firsts), size, size))
+            stack[owners, rows, matrix.indices[entries] - firsts[owners]] = matrix.data[entries]
+            yield alike[start:stop], *(_aside if size > _SLOW_SIZE else np.linalg.eigh)(stack)
+
+
+def _aside(stack: Floats) -> tuple[Floats, Floats]:
+    """Decompose on a thread that nothing waits for after Ctrl-C, since LAPACK cannot be stopped."""
+    future: Future[tuple[Floats, Floats]] = Future()
+
+    def decompose() -> None:
+        try:
+            future.set_result(np.linalg.eigh(stack))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=decompose, daemon=True).start()
+    return future.result()
