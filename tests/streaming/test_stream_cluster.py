@@ -6,6 +6,9 @@ import operator
 import os
 import signal
 import socket
+import subprocess
+import sys
+from functools import partial
 
 import pytest
 
@@ -14,12 +17,14 @@ from tellapart.streaming import cluster as cluster_module
 from tellapart.streaming import stream as stream_module
 from tellapart.streaming.running import Runner
 
-distributed = pytest.importorskip("distributed")
+dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
 
 
 @pytest.fixture(scope="module")
 def client():
     with (
+        # Dask would wait half a minute for a worker that a test has killed.
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
@@ -78,6 +83,26 @@ def test_a_bad_shard(cli, client, atlas, atlas_lines, tmp_path):
         assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_closed_pipe_gives_one_line(client, atlas, tmp_path):
+    (path := tmp_path / "long.g6").write_bytes(atlas.read_bytes() * 100)
+    command = [sys.executable, "-m", "tellapart", "hash", "--scheduler", client.scheduler.address]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*command, *[path] * 12], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        said = [line for line in process.stderr if b"compiling" not in line]
+    assert said == [b"tellapart: the pipe was closed before all the output was written\n"]
+
+
+def test_a_large_compressed_file_does_not_come_back_in_one_piece(client, paths, monkeypatch):
+    def starts(longest):
+        monkeypatch.setattr(stream_module, "_LONGEST_SHARD", longest)
+        with stream_module.open_stream(paths[0], client) as stream:
+            return {shift for shift, _ in stream.scan(operator.attrgetter("first"))}
+
+    assert len(starts(1)) > len(starts(16)) == 1
+
+
 def test_an_unreachable_scheduler(cli, atlas, tmp_path, monkeypatch):
     with socket.socket() as released:
         released.bind(("127.0.0.1", 0))
@@ -105,14 +130,20 @@ def test_a_worker_that_is_killed_in_mid_run_changes_nothing(client, atlas, tmp_p
 
         ByteRange.blocks = fatal
 
-    for write in (ta.streaming.write_fingerprints, ta.streaming.write_unique):
+    def written(write, **keywords):
+        write(atlas, text := io.BytesIO(), **keywords)
+        return text.getvalue()
+
+    def audited(**keywords):
+        return ta.audit(atlas, models=[], **keywords).to_dict() | {"exactness": ""}
+
+    writers = ta.streaming.write_fingerprints, ta.streaming.write_unique
+    for run in (*(partial(written, write) for write in writers), audited):
         client.wait_for_workers(2)
         marker.unlink(missing_ok=True)
         client.run(arm)
-        write(atlas, expected := io.BytesIO())
-        write(atlas, found := io.BytesIO(), executor=client)
+        assert run(executor=client) == run()
         assert marker.exists()
-        assert found.getvalue() == expected.getvalue()
 
 
 def test_local_processes_take_work_that_holds_the_gil(atlas, monkeypatch):

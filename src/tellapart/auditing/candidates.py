@@ -90,7 +90,7 @@ class Candidate:
             return Outcome(coloring.graph_colors, coloring, error)
         if not task.of_pairs:
             return Outcome(coloring.node_colors[task.nodes[:, 0]], coloring, error)
-        keys = [extra.keys(graphs, task.nodes) for extra in self.extras]
+        keys = [extra.keys(graphs, task.nodes, direction) for extra in self.extras]
         if task.level == "edge":  # An edge is read out with the features that steps gave it.
             keys += [s.keys(graphs)[task.arcs()] for s in self.model.steps if s.items == "arcs"]
         columns = [combine(*np.c_[each].T) for each in keys]

@@ -10,6 +10,7 @@ from tellapart.auditing.collisions import Flagged, twin_word
 from tellapart.auditing.partitions import disagreeing, varies
 from tellapart.auditing.search import Search
 from tellapart.auditing.tasks import Task, plain_ids
+from tellapart.models.model import Model
 from tellapart.models.refining import refine
 from tellapart.refinement.relations import relations_of
 from tellapart.reporting.report import Example, Picture
@@ -74,13 +75,15 @@ def _pictures(
 ) -> tuple[Picture, ...]:
     part = task.around(pair)
     colors, fixed = classes.node_colors(pair, part), None
-    if search is not None and (outcome := search.best.outcome) is not None:
-        model = search.best.candidate.model
-        if search.part is not None and search.part.graphs is part.graphs:
-            fixed = outcome.coloring.node_colors
-        elif str(model) != "wl":
-            fixed = refine(part.graphs, model).node_colors
-        fixed = None if str(model) == "wl" else fixed
+    if (
+        search is not None
+        and (outcome := search.best.outcome)
+        and outcome.coloring.model != Model()
+    ):
+        coloring = outcome.coloring
+        if search.part is None or search.part.graphs is not part.graphs:
+            coloring = refine(part.graphs, coloring.model, direction=search.direction)
+        fixed = coloring.node_colors
     names: tuple[dict[int, int], dict[int, int]] = {}, {}
     pictures = []
     for index, (item, name) in enumerate(zip(pair, task.ids(pair), strict=True)):

@@ -139,9 +139,11 @@ def _with_negatives(
 
 def _without(arcs: Arcs, removed: Bools) -> Arcs:
     kept = np.flatnonzero(~removed)
-    return Arcs(
+    left = Arcs(
         offsets_of(~removed)[arcs.indptr],
         arcs.indices[kept],
         None if arcs.labels is None else arcs.labels.take(kept),
         None if arcs.weights is None else arcs.weights[kept],
     )
+    left.directed = arcs.directed  # Links stay ordered even if the last one-way arc is held out.
+    return left

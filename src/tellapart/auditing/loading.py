@@ -49,7 +49,9 @@ def open_task(
     built_in = known_target(targets) is not None
     options = named_options(keywords | {"task": None if built_in else level})
     table, parts = (None, None) if built_in else (targets, split)
-    stream = Stream(paths, options_of_data(options, table, parts), route.executor, stack)
+    stream = Stream(
+        paths, options_of_data(options, table, parts), route.executor, stack, compiled=True
+    )
     possible = bool(stream.line_inputs) and level in (None, "graph") and not built_in
     if _is_streamed(stream, route.executor, possible and not route.whole):
         annotated = table is not None or parts is not None or not stream.is_bare

@@ -15,6 +15,7 @@ from tellapart.models.parts import Change, CostClass
 from tellapart.models.plain_wl import wl_cost
 from tellapart.models.steps import KEY_ERROR
 from tellapart.refinement.engine import graph_colors, refine_graphs
+from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Array
 
 
@@ -29,7 +30,7 @@ class PairFeature:
     change: Change
     cost_class: CostClass
     estimate: Callable[[GraphSet, Array], Cost]
-    keys: Callable[[GraphSet, Array], Array]
+    keys: Callable[[GraphSet, Array, Direction], Array]
     values: Callable[[GraphSet, Array], Array] | None
     code: str | None
     error: float = 0.0
@@ -46,7 +47,7 @@ def _marked_cost(graphs: GraphSet, pairs: Array) -> Cost:
     return Cost(share * plain.operations, share * plain.memory)
 
 
-def _marked_classes(graphs: GraphSet, pairs: Array) -> Array:
+def _marked_classes(graphs: GraphSet, pairs: Array, direction: Direction) -> Array:
     """Run 1-WL on a copy of the graph for each pair, with the pair's ends marked."""
     homes = graphs.graph_of_node[pairs[:, 0]]
     copies = replace(graphs, targets=None, splits=())[homes]
@@ -55,7 +56,7 @@ def _marked_classes(graphs: GraphSet, pairs: Array) -> Array:
     marks[ends[:, 0]] += 1
     marks[ends[:, 1]] += 1 + graphs.directed
     marked = add_labels(copies, nodes=Labels.of(marks))
-    return graph_colors(marked, refine_graphs(marked).colors)
+    return graph_colors(marked, refine_graphs(marked, None, direction).colors)
 
 
 PAIR_FEATURES = {
@@ -66,7 +67,7 @@ PAIR_FEATURES = {
             Change.EDGE_FEATURES,
             CostClass(2),
             lambda graphs, pairs: features.distance_cost(graphs, pairs, weighted=False),
-            _hops,
+            lambda graphs, pairs, _: _hops(graphs, pairs),
             _hops,
             "1 / (1 + ta.distances(data, pairs, weighted=False))",
         ),
@@ -75,7 +76,7 @@ PAIR_FEATURES = {
             Change.EDGE_FEATURES,
             CostClass(2),
             common_neighbor_cost,
-            common_neighbors,
+            lambda graphs, pairs, _: common_neighbors(graphs, pairs),
             common_neighbors,
             "np.log1p(ta.features.common_neighbors(data, pairs))",
         ),
@@ -84,7 +85,7 @@ PAIR_FEATURES = {
             Change.EDGE_FEATURES,
             CostClass(3),
             lambda graphs, pairs: features.resistance_cost(graphs, pairs, keys=True),
-            lambda graphs, pairs: features.resistance_keys(graphs, pairs, seed=0),
+            lambda graphs, pairs, _: features.resistance_keys(graphs, pairs, seed=0),
             lambda graphs, pairs: features.resistance(graphs, pairs),
             "1 / (1 + ta.resistance(data, pairs))",
             KEY_ERROR,

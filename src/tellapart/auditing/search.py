@@ -66,6 +66,8 @@ class Search:
         Every model that ran or was skipped, and the cheapest with the best score.
     items, part
         The items that candidates are run on, and the task of those alone.
+    direction
+        What the models see of arcs.
     error
         A bound on the chance that some candidate merged classes.
     """
@@ -76,7 +78,7 @@ class Search:
             classes.scorer,
             Result(Candidate(), classes.plain, stable),
         )
-        self._count, self._scorer, self._plain, self._direction = (
+        self._count, self._scorer, self._plain, self.direction = (
             len(whole),
             scorer,
             plain,
@@ -177,7 +179,7 @@ class Search:
         classes, bound, outcome = coarse, self._plain.bound, None
         if self.part is not None:
             try:
-                outcome = candidate.run(self.part, self._direction)
+                outcome = candidate.run(self.part, self.direction)
             except LimitError as error:
                 self._skip(candidate, str(error))
                 return None

@@ -32,7 +32,9 @@ class Cluster(Runner):
         self._client, threads = client, sum(client.nthreads().values())
         if not threads:
             print("tellapart: waiting for a worker to join the cluster", file=sys.stderr)
-        super().__init__(client.get_executor(pure=False), max(threads, _LEAST_WORKERS))
+        # Dask drops the work of a future that nothing refers to, so none needs cancelling.
+        submit = partial(client.submit, pure=False)
+        super().__init__(submit, max(threads, _LEAST_WORKERS), cancels=False)
 
     @staticmethod
     def connect(address: str, stack: ExitStack) -> "Cluster":

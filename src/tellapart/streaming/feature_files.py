@@ -56,7 +56,7 @@ def write_features(
     if selection.on_nodes and selection.on_pairs and output is not None and not is_archive:
         raise InputError("a CSV holds features of nodes or of pairs: write a .npz, or run twice")
     with ExitStack() as stack:
-        stream = stack.enter_context(open_stream(paths, executor, **options))
+        stream = stack.enter_context(open_stream(paths, executor, options, bulky=True))
         if output is None:
             (tables,) = _chunk_tables(stream, selection, whole=True)
             return export.to_dict(tables, with_values=True)
@@ -89,7 +89,6 @@ def _chunk_tables(stream: Stream, selection: Selection, whole: bool) -> Iterator
     on_edges, inputs = selection.on_pairs and not selection.every_pair, stream.line_inputs
     whole = whole or not inputs or selection.is_random
     whole = whole or (on_edges and any(each.layout.has_arcs for each in inputs))
-    stream.chunks = 1
     for shift, (tables, directed) in stream.scan(partial(_tables, selection), whole):
         if directed and on_edges and not whole:
             raise InputError(

@@ -156,9 +156,8 @@ def rows_as_text(words: Words, ids: list[Ids]) -> Iterator[Any]:
 def _hashed(
     paths: Paths, hasher: Hasher, executor: Any, options: dict[str, Any]
 ) -> Iterator[tuple[Words, list[Ids]]]:
-    with open_stream(paths, executor, **options) as stream:
-        stream.compiled = hasher.compiled
-        stream.chunks = 1 if hasher.nodes else None
+    work = {"compiled": hasher.compiled, "bulky": hasher.nodes}
+    with open_stream(paths, executor, options, **work) as stream:
         for shift, (words, ids) in stream.scan(hasher):
             yield words, [_shifted(ids[0], shift), *ids[1:]]
 

@@ -22,6 +22,8 @@ from tellapart.streaming.shards import (
     blocks_below_header,
 )
 
+_USUAL_PACKING = 4
+
 
 @dataclass(frozen=True, eq=False)
 class LineInput:
@@ -43,6 +45,11 @@ class LineInput:
     pipe: File | None = None
     first: int | None = None
 
+    @property
+    def text_bytes(self) -> int:
+        """An estimate of the size of the unpacked text; 0 for a pipe that has not ended."""
+        return (self.size or 0) * (_USUAL_PACKING if self.first is None else 1)
+
     @contextmanager
     def opened(self) -> Iterator[File]:
         """Open all of it, under the name that the user gave."""
@@ -50,13 +57,13 @@ class LineInput:
             file = self.pipe or stack.enter_context(open_file(self.path))
             yield replace(file, name=self.layout.name)
 
-    def shards(self, size: int, own_ids: bool, remote: bool) -> Iterator[LineShard]:
-        """Yield shards of about ``size`` bytes. A remote worker unpacks a whole file by itself."""
+    def shards(self, size: int, own_ids: bool, in_one: bool) -> Iterator[LineShard]:
+        """Yield shards of about ``size`` bytes; or a compressed file ``in_one``, still packed."""
         if self.first is not None and self.size is not None:
             for start in range(self.first, self.size, size):
                 stop = min(start + size, self.size)
                 yield ByteRange(own_ids, self.layout, self.path, self.size, start, stop)
-        elif remote and self.pipe is None:
+        elif in_one and self.pipe is None:
             yield Packed(own_ids, self.layout, self.path)
         else:
             with self.opened() as file:

@@ -4,12 +4,7 @@ import contextvars
 import pickle
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import (
-    BrokenExecutor,
-    Executor,
-    Future,
-    ThreadPoolExecutor,
-)
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -31,7 +26,7 @@ Pieces: TypeAlias = list[tuple[int, Any]]
 
 
 class Runner:
-    """Runs a function on each of some items. Without an executor, it does so in this thread.
+    """Runs a function on each of some items. Without an executor's ``submit``, in this thread.
 
     ``workers`` is how many items can run at once, and ``remote`` whether they run on a cluster.
     """
@@ -39,9 +34,9 @@ class Runner:
     remote = False
 
     def __init__(
-        self, executor: Executor | None = None, workers: int = 1, cancels: bool = True
+        self, submit: Callable[..., Any] | None = None, workers: int = 1, cancels: bool = True
     ) -> None:
-        self._executor, self.workers, self._cancels = executor, workers, cancels
+        self._submit, self.workers, self._cancels = submit, workers, cancels
 
     @staticmethod
     def on_threads(stack: ExitStack) -> "Runner":
@@ -54,7 +49,7 @@ class Runner:
 
         pool = ThreadPoolExecutor(thread_limit(), "tellapart", inherit)
         stack.callback(pool.shutdown, cancel_futures=True)
-        return Runner(pool, thread_limit())
+        return Runner(pool.submit, thread_limit())
 
     @staticmethod
     def on_processes(stack: ExitStack) -> "Runner":
@@ -63,19 +58,19 @@ class Runner:
 
         # The pool fails its own futures when it ends, and trips over any that were cancelled.
         pool = stack.enter_context(process_pool(thread_limit()))
-        return Runner(pool, thread_limit(), cancels=False)
+        return Runner(pool.submit, thread_limit(), cancels=False)
 
     def map(self, function: Callable[[_Item], _Value], items: Iterable[_Item]) -> Iterator[_Value]:
         """Yield the results in order, with a bounded number of items under way."""
         items = iter(items)
         first = list(islice(items, 2))
-        if self._executor is None or (len(first) < 2 and not self.remote):
+        if self._submit is None or (len(first) < 2 and not self.remote):
             yield from map(function, chain(first, items))  # The function itself may use all cores.
             return
         pending: deque[Future[_Value]] = deque()
         try:
             for item in chain(first, items):
-                pending.append(self._executor.submit(on_one_thread, function, item))
+                pending.append(self._submit(on_one_thread, function, item))
                 while len(pending) > 2 * self.workers + 1:
                     yield pending.popleft().result()
             while pending:

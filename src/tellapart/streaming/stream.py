@@ -1,9 +1,9 @@
 """`Stream`: the input of one call, cut into shards, with the runner that works on them."""
 
+import math
 import os
-import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields
@@ -17,10 +17,10 @@ from tellapart.io.options import Options, as_names
 from tellapart.io.reading import check_options, read_opened
 from tellapart.io.sources import PathLike
 from tellapart.runtime.errors import InputError, require_choice
-from tellapart.runtime.files import printable
 from tellapart.runtime.limits import thread_limit
 from tellapart.runtime.progress import Progress
 from tellapart.streaming.inputs import LineInput, open_source
+from tellapart.streaming.ledger import Ledger
 from tellapart.streaming.running import Runner
 from tellapart.streaming.shards import Chunk, LineShard, Shard, Tally, Whole
 
@@ -31,7 +31,8 @@ _LOCAL_CHUNKS, _REMOTE_CHUNKS = 8, 32
 """The chunks in a shard: a task on a cluster must outweigh its round trip."""
 _WORTH_PROCESSES = 2
 """Input of more shards than this repays the start of worker processes."""
-_USUAL_PACKING = 4
+_LONGEST_SHARD = 16
+"""A compressed file of more shards than this is unpacked by the caller, to keep results small."""
 _SHORT_LINE = 2**12
 _NAMES = ("node_attr", "edge_attr", "columns", "target_columns", "split_columns")
 
@@ -39,17 +40,29 @@ _NAMES = ("node_attr", "edge_attr", "columns", "target_columns", "split_columns"
 class Stream:
     """Files and pipes, in order. Get one from `open_stream`.
 
+    Parameters
+    ----------
+    compiled
+        Whether the work on a chunk is quick and free of the GIL, so that threads suit it.
+    bulky
+        Whether the result of a chunk is far larger than its text, so that each is its own shard.
+
     Attributes
     ----------
     sources
         For each path, input with one graph a line, or else what `Whole` reads.
-    compiled
-        Whether the work on a chunk is quick and free of the GIL, so that threads suit it.
-    chunks
-        The chunks in a shard, if not the usual number.
     """
 
-    def __init__(self, paths: Paths, options: Options, executor: Any, stack: ExitStack) -> None:
+    def __init__(
+        self,
+        paths: Paths,
+        options: Options,
+        executor: Any,
+        stack: ExitStack,
+        *,
+        compiled: bool = False,
+        bulky: bool = False,
+    ) -> None:
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         if not is_paths(listed):
             raise InputError("give a path or a list of paths: objects in memory need no stream")
@@ -58,8 +71,7 @@ class Stream:
         check_options(options)
         self.options, self._executor, self._stack = options, executor, stack
         self.sources = [open_source(path, options, stack) for path in listed]
-        self.compiled = False
-        self.chunks: int | None = None
+        self._compiled, self._bulky = compiled, bulky
 
     @property
     def line_inputs(self) -> list[LineInput]:
@@ -79,7 +91,7 @@ class Stream:
         return all(each.layout.is_bare for each in self.line_inputs)
 
     @property
-    def weight(self) -> float:
+    def _weight(self) -> float:
         """The size of the input with one graph a line, in chunks. A long pipe has no known size."""
         inputs = (each for each in self.sources if isinstance(each, LineInput))
         return sum(
@@ -97,7 +109,7 @@ class Stream:
         """The runner that the caller chose, or the one that suits the work."""
         executor = self._executor
         if isinstance(executor, Executor):
-            return Runner(executor, 2 * thread_limit())
+            return Runner(executor.submit, 2 * thread_limit())
         if self.remote:
             from tellapart.streaming.cluster import Cluster
 
@@ -112,17 +124,16 @@ class Stream:
         inputs = self.line_inputs
         if thread_limit() == 1 or not self.has_small_graphs:
             return Runner()  # One chunk at a time, on all cores.
-        if self.compiled and all(each.layout.reader == "graph6" for each in inputs):
+        if self._compiled and all(each.layout.reader == "graph6" for each in inputs):
             return Runner.on_threads(self._stack)
-        if executor == "processes" and self.weight > _WORTH_PROCESSES * _LOCAL_CHUNKS:
+        if executor == "processes" and self._weight > _WORTH_PROCESSES * _LOCAL_CHUNKS:
             return Runner.on_processes(self._stack)
         return Runner()
 
     @property
     def text_bytes(self) -> int:
         """Estimate the size of the unpacked text, once no pipe is left."""
-        sizes = ((each.size or 0, each.first is None) for each in self.line_inputs)
-        return sum(size * (_USUAL_PACKING if packed else 1) for size, packed in sizes)
+        return sum(each.text_bytes for each in self.line_inputs)
 
     def spool(self) -> None:
         """Copy to temporary files what only this process could read, and read only in order."""
@@ -138,19 +149,21 @@ class Stream:
         ledger = Ledger()
         for shard, tally in zip(shards, tallies, strict=True):
             ledger.enter(shard, tally)
-        ledger.close(self)
+        ledger.close(self.line_inputs)
 
     def whole(self) -> Whole:
         """Return all the input as one shard, for work that needs all graphs at once."""
         return Whole(True, [self._at_once(each) for each in self.sources], self.options)
 
-    def shards(self) -> Iterator[Shard]:
-        """Yield the shards in order."""
-        own_ids, remote = len(self.sources) == 1, self.remote
-        chunks = self.chunks or (_REMOTE_CHUNKS if remote else _LOCAL_CHUNKS)
+    def shards(self, longest: float = math.inf) -> Iterator[Shard]:
+        """Yield the shards in order. None has more than about ``longest`` times the usual text."""
+        own_ids = len(self.sources) == 1
+        chunks = 1 if self._bulky else _REMOTE_CHUNKS if self.remote else _LOCAL_CHUNKS
         for source in self.sources:
             if isinstance(source, LineInput):
-                yield from source.shards(chunks * source.layout.chunk_bytes, own_ids, remote)
+                size = chunks * source.layout.chunk_bytes
+                in_one = self.remote and source.text_bytes <= longest * size
+                yield from source.shards(size, own_ids, in_one)
             else:
                 yield Whole(own_ids, [self._at_once(source)], self.options)
 
@@ -168,14 +181,14 @@ class Stream:
                 started.append(shard)
                 yield shard
 
-        shards = noted([self.whole()] if whole else self.shards())
+        shards = noted([self.whole()] if whole else self.shards(_LONGEST_SHARD))
         results = self.runner.map(partial(_scan, function), shards)
         with Progress("Reading graphs") as progress:
             for tally, values in results:
                 shift = ledger.enter(started.popleft(), tally)
                 yield from ((shift, value) for value in values)
                 progress.advance(tally.graphs)
-        ledger.close(self)
+        ledger.close(self.line_inputs)
 
     def _at_once(self, source: LineInput | GraphSet | PathLike) -> GraphSet | PathLike:
         if isinstance(source, LineInput):
@@ -186,45 +199,16 @@ class Stream:
         return Path(source).absolute()
 
 
-class Ledger:
-    """Follows the shards in order: it places their ids, and reports what they left out."""
-
-    def __init__(self) -> None:
-        self._ids = self._graphs = self._lines = 0
-        self._layout: object = None
-        self._told: set[str] = set()
-
-    def enter(self, shard: Shard, tally: Tally) -> int:
-        """Return the id at which a shard's own numbering starts."""
-        for note in tally.notes:
-            if note not in self._told:
-                self._told.add(note)
-                _tell(note)
-        if isinstance(shard, LineShard):
-            if shard.layout is not self._layout:
-                self._layout, self._lines = shard.layout, shard.layout.header_lines
-            if lines := [f"line {self._lines + line + 1}" for line in tally.rejected_lines]:
-                _tell(f"{shard.layout.name}: left out, as RDKit rejects them: {', '.join(lines)}")
-            self._lines += tally.lines
-        first = self._ids
-        self._ids += tally.rows if shard.own_ids else tally.graphs
-        self._graphs += tally.graphs
-        return first
-
-    def close(self, stream: Stream) -> None:
-        """Refuse input that gave no graph."""
-        if not self._graphs and (inputs := stream.line_inputs):
-            raise InputError(f"{inputs[0].layout.name}: the file holds no graph")
-
-
 @contextmanager
-def open_stream(paths: Paths, executor: Any = None, **options: Any) -> Iterator[Stream]:
-    """Open files and pipes with the options of `tellapart.read`, checking each at once."""
+def open_stream(
+    paths: Paths, executor: Any = None, options: Mapping[str, Any] = {}, **work: bool
+) -> Iterator[Stream]:
+    """Open a `Stream` with keywords of `tellapart.read`, checking each input at once."""
     with ExitStack() as stack:
-        yield Stream(paths, named_options(options), executor, stack)
+        yield Stream(paths, named_options(options), executor, stack, **work)
 
 
-def named_options(keywords: dict[str, Any]) -> Options:
+def named_options(keywords: Mapping[str, Any]) -> Options:
     """Gather keywords of `tellapart.read`."""
     for name in keywords:
         require_choice("option", name, [each.name for each in fields(Options)])
@@ -240,7 +224,3 @@ def is_paths(data: Any) -> bool:
 
 def _scan(function: Callable[[Chunk], _Value], shard: Shard) -> tuple[Tally, list[_Value]]:
     return shard.scan(function)
-
-
-def _tell(sentence: str) -> None:
-    print(f"tellapart: {printable(sentence)}", file=sys.stderr)

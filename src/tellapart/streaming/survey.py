@@ -47,7 +47,6 @@ class Survey:
     """
 
     def __init__(self, stream: Stream, direction: Direction, depths: int, annotated: bool) -> None:
-        stream.compiled = True
         self.stream, self.direction, self._shards = stream, direction, stream.line_shards()
         window, self._recorder = self._plan(annotated)
         self._depths = range(depths)

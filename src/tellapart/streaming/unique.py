@@ -60,13 +60,16 @@ def write_unique(
     hasher = Hasher(Model.parse(model), depth, direction)
     # Steps are functions of the graph, so they change no isomorphism class.
     exact = isinstance(hasher.model.test, Isomorphism) and depth is None
-    with open_stream(paths, executor, **options) as stream, open_output(output, paths) as written:
+    first_test = Hasher(Model(), None, "both") if exact else hasher
+    with (
+        open_stream(paths, executor, options, compiled=first_test.compiled) as stream,
+        open_output(output, paths) as written,
+    ):
         if not stream.line_inputs:
             rows = stream.scan(partial(_first_rows, hasher, exact), whole=True)
             written.writelines(text for _, text in rows)
             return
-        job = _Job(Hasher(Model(), None, "both") if exact else hasher, _one_layout(stream), exact)
-        stream.compiled = job.hasher.compiled
+        job = _Job(first_test, _one_layout(stream), exact)
         header = job.layout.header
         for text in _shuffled(stream, job) if stream.remote else _online(stream, job):
             written.writelines([header and job.layout.plain(header), text])
