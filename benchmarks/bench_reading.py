@@ -47,7 +47,9 @@ def result_bytes(graphs):
     arrays += [graphs.node_ids, graphs.graph_ids, graphs.targets and graphs.targets.values]
     for labels in (graphs.node_labels, arcs.labels):
         arrays += [] if labels is None else [labels.codes, *labels.blocks]
-    return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
+    names = graphs.node_ids if isinstance(graphs.node_ids, list) else []
+    sizes = [array.nbytes for array in arrays if isinstance(array, np.ndarray)]
+    return sum(sizes) + sys.getsizeof(names) + sum(map(sys.getsizeof, names))
 
 
 def memory(work, path):
@@ -99,6 +101,9 @@ def texts(folder):
         peer, theirs = time_once(lambda kinds=kinds: nx.read_edgelist(path, **kinds))
         assert ta.read(path).num_nodes == len(theirs)
         yield Row(f"Read {name}", best_time(lambda: ta.read(path), 0.3), "networkx", peer, faster=5)
+    line = "https://example.org/people/{} https://example.org/people/{}\n"
+    path.write_text("".join(line.format(*row) for row in rows))
+    yield memory("10^5 edges between long names", path)
 
 
 def tu_folders(folder):

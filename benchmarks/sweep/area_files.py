@@ -284,6 +284,11 @@ def words(within):
     return {"within": within, "agree": None}
 
 
+def gin_rows(path):
+    """The part of GIN's loader that comes before it builds networkx graphs."""
+    return [[int(word) for word in line.split()] for line in Path(path).read_text().splitlines()]
+
+
 def split_words(path):
     return Path(path).read_text().split()
 
@@ -346,7 +351,7 @@ CASES = [
     reading("TU", attrgetter("file"), "PyG", pyg_tu, (*SETS, *LABELLED), 60_000),
     reading("OGB", ogb, PANDAS, pandas_ogb, (*SETS, "64 features"), 100_000),
     reading("Geom-GCN", geom_gcn, PANDAS, pandas_geom_gcn, ("64 features",), 100_000),
-    reading("GIN text", gin, WORDS, split_words, (*SETS, "star"), **words(3)),
+    reading("GIN text", gin, "GIN's own parsing", gin_rows, (*SETS, "star"), faster=2, agree=None),
     reading("METIS", metis, "NetworKit", networkit.graphio.METISGraphReader().read),
     reading("DIMACS", dimacs, "igraph", lambda path: igraph.Graph.Read_DIMACS(path, True)),
     reading("Matrix Market", mtx, "SciPy", lambda p: scipy.io.mmread(p).tocsr(), within=2),

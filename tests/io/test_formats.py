@@ -224,6 +224,41 @@ def test_smiles_in_blocks_of_lines():
     assert second.graph_ids.tolist() == [1]
 
 
+@pytest.mark.parametrize(
+    ("header", "cell", "is_bare"),
+    [
+        ("", "1", True),
+        ("name", "1", True),
+        ("note", "x", True),
+        ("y", "x", False),
+        ("gap", "1", False),
+        ("gap", "", False),
+        ("split", "x", False),
+    ],
+)
+def test_the_first_lines_of_a_bare_table_give_its_source(write, header, cell, is_bare):
+    text = (header and f"smiles,{header}\n") + f"CCO,{cell}\nC(,{cell}\nCCCN,{cell}\n"
+    parser = smiles.line_parser(bytes_file("m.smi", text.encode()), Options())
+    assert parser.is_bare == is_bare
+    if is_bare:
+        graphs, lines = parser(text.encode())
+        assert parser.source(graphs.source, [1], lines[1:]) == ta.read(write(text, "m.smi")).source
+
+
+def test_graphml_with_several_graphs(write):
+    graph = '<graph edgedefault="undirected"><node id="a"/><edge source="a" target="a"%s/></graph>'
+    key = '<key id="k" for="node" attr.name="k" attr.type="int"><default>7</default></key>'
+    text = f"<graphml><!-- <graph> --><desc>a graph </desc>{key}{graph * 150}<graph/></graphml>"
+    graphs = ta.read(write(text.replace("%s", ' directed="false"'), "g.graphml"), node_attr="k")
+    assert (graphs.sizes.tolist(), naive.node_labels(graphs)) == ([1] * 150 + [0], [7] * 150)
+    for inside, message in (
+        (graph % "" + graph % ' directed="true"', "graph 2: some edges override edgedefault"),
+        (f'<graph><node id="b">{graph % ""}</node></graph>', "nested"),
+    ):
+        with pytest.raises(ta.InputError, match=message):
+            ta.read(write(f"<graphml>{inside}</graphml>", "g.graphml"))
+
+
 def test_smiles_with_names_of_several_words(write):
     assert ta.read(
         write("CCO ethyl alcohol\nc1ccccc1\nCC(=O)O acid\n", "m.smi")

@@ -15,7 +15,7 @@ Names: TypeAlias = str | int | Sequence[str | int] | None
 """One attribute or column, or several. A number counts columns from 1."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # Never changed, but a frozen one takes longer to make than a molecule.
 class Options:
     """The options of `tellapart.read` and `tellapart.as_graphs`, which describe them.
 

@@ -20,7 +20,7 @@ from tellapart.runtime.progress import Progress
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-BLOCK_BYTES = 2**17
+BLOCK_BYTES = 2**16
 MAX_EXPANSION = 200
 FREE_EXPANSION = 64 * 10**6
 """Compressed input may expand to this many bytes, or to `MAX_EXPANSION` times its size."""

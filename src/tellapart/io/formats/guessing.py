@@ -30,7 +30,7 @@ _STARTS = re.compile(
 _LINE = re.compile(rb"\S[^\r\n]*")
 _SAMPLED_LINES = 40
 _GRAPH6 = re.compile(rb"([:&+]?)([?-~]+)")
-_SMILES_HEADER = re.compile(rb"(?i)smiles")
+_LETTER = re.compile(rb"[A-Za-z]")
 _SMILES = re.compile(
     rb"(Cl|Br|[BCNOPSFI]|\[[\w@+:-]{1,12}\])(Cl|Br|[BCNOPSFIbcnops*=#$:/\\.()%\d-]|\[[\w@+:*-]{1,12}\])*|[cnos]\d[\w=#$:/\\.()%@+\[\]-]{4,}"
 )
@@ -90,9 +90,10 @@ def guess_file(file: File) -> str:
         return "graph6"
     if _is_gin(lines, is_cut):
         return "gin"
-    if any(map(_SMILES_HEADER.search, lines[:4])) or _holds_smiles(lines):
-        return "smiles"
-    return "edgelist"
+    if not _LETTER.search(b"".join(lines)):
+        return "edgelist"
+    is_named = b"smiles" in b" ".join(lines[:4]).lower()
+    return "smiles" if is_named or _holds_smiles(lines) else "edgelist"
 
 
 def is_smiles(cell: bytes) -> bool:

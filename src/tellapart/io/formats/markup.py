@@ -3,8 +3,9 @@
 import re
 import tempfile
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from itertools import pairwise
 from typing import Any
 
 import igraph
@@ -16,66 +17,79 @@ from tellapart.graphs.labels import Field
 from tellapart.io.combining import combine
 from tellapart.io.memory.igraph import attribute, chosen_fields, structure
 from tellapart.io.options import Options
-from tellapart.io.sources import File
+from tellapart.io.sources import FREE_EXPANSION, MAX_EXPANSION, File
 from tellapart.io.tables.columns import Frame
 from tellapart.io.tables.ids import keys_of
 from tellapart.io.tables.parts import splits_of_columns
 from tellapart.io.tables.tasks import targets_of_columns
 from tellapart.runtime.errors import InputError
 
-MAX_GRAPHS = 100
-"""The most graphs in one GraphML file: igraph parses the whole file for each."""
-
 _IGRAPH_PLACE = re.compile(r"^Error at \S+: |\s*-- .*$", re.DOTALL)
-_EDGE_DIRECTION = re.compile(rb"<edge\s[^<>]*?\bdirected\s*=\s*[\"'](true|false)")
+# These start with plain letters, which a search skips to at the speed of memory.
+_GML_GRAPH = re.compile(rb"graph(?<![^\n]graph)\s*\[")
+_GRAPH_WORD = re.compile(rb"graph[\s>/]")
+_DIRECTION = re.compile(rb"directed(?<=\sdirected)\s*=\s*[\"'](true|false)")
+_COMMENT = re.compile(rb"<!--.*?(-->|\Z)", re.DOTALL)
+_TAG_START = re.compile(rb"<(\w{1,20}:)?\Z")
+_WHOLE_GRAPH = re.compile(rb"[^>]*/>|.*</(\w+:)?graph\s*>", re.DOTALL)
 
 
 def read(file: File, options: Options) -> GraphSet:
     """Read the graphs of a file. Only the attributes that the options name are features."""
-    sets = []
-    for graph in _parse(file, options.format == "graphml"):
+    documents = _graphml_documents(file) if options.format == "graphml" else [_gml_document(file)]
+    sets: list[GraphSet] = []
+    for document in documents:
         try:
-            sets.append(_convert(graph, file, options))
+            sets.append(_convert(_parse(document, options.format == "graphml"), file, options))
         except InputError as error:
-            raise file.error(str(error)) from None
+            raise file.error(f"graph {len(sets) + 1}: {error}" if sets else str(error)) from None
     return combine(sets)
 
 
-def _parse(file: File, is_graphml: bool) -> list[Any]:
-    content = file.read()
-    count = _count_graphs(file, content) if is_graphml else 1
-    if not is_graphml and len(re.findall(rb"(?m)^graph\s*\[", content)) > 1:
+def _gml_document(file: File) -> bytes:
+    if len(_GML_GRAPH.findall(content := file.read())) > 1:
         raise file.error("it holds several graphs, and GML is read one graph a file: split it")
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # About nested attributes, which are never features.
-        path = Path(folder, "graph")
-        path.write_bytes(content)
+    return content
+
+
+def _graphml_documents(file: File) -> Iterable[bytes]:
+    """Return one document for each graph, since igraph reads only the first of a file."""
+    if b"<!ENTITY" in (content := file.read()):
+        raise file.error("it declares XML entities, which can expand without limit: remove them")
+    text = _COMMENT.sub(b"", content)
+    words = map(re.Match.start, _GRAPH_WORD.finditer(text))
+    starts = [tag.start() for at in words if (tag := _TAG_START.search(text, max(at - 22, 0), at))]
+    if len(starts) < 2:
+        return [content]
+    end = max(text.rfind(b"</"), starts[-1])
+    spans = list(pairwise([*starts, end]))
+    if not all(_WHOLE_GRAPH.match(text, *span) for span in spans):
+        raise file.error("a graph is nested in another, or cut short: save flat graphs")
+    top, bottom = text[: starts[0]], text[end:]
+    if (len(top) + len(bottom)) * len(spans) > max(FREE_EXPANSION, MAX_EXPANSION * len(text)):
+        raise file.error(f"its header is too long to read with {len(spans):,} graphs: split it")
+    return (top + text[start:stop] + bottom for start, stop in spans)
+
+
+def _parse(document: bytes, is_graphml: bool) -> Any:
+    parse = igraph.Graph.Read_GraphML if is_graphml else igraph.Graph.Read_GML
+    # igraph reads only real files. It warns about nested attributes, which are never features.
+    with tempfile.TemporaryFile() as stream, warnings.catch_warnings(action="ignore"):
+        stream.write(document)
+        stream.seek(0)
         try:
-            if not is_graphml:
-                return [igraph.Graph.Read_GML(str(path))]
-            graphs = [igraph.Graph.Read_GraphML(str(path), index) for index in range(count)]
+            graph = parse(stream)
         except (igraph.InternalError, UnicodeError, NotImplementedError, ValueError) as error:
             cause = " ".join(_IGRAPH_PLACE.sub("", str(error)).split())
-            raise file.error(
-                f"this is not valid {'GraphML' if is_graphml else 'GML'}: {cause}"
-            ) from None
-    directions = {flag == b"true" for flag in _EDGE_DIRECTION.findall(content)}
-    if directions - {graph.is_directed() for graph in graphs}:
-        raise file.error("some edges override edgedefault: set that, and list two-way edges twice")
-    return graphs
-
-
-def _count_graphs(file: File, content: bytes) -> int:
-    if b"<!ENTITY" in content:
-        raise file.error("it declares XML entities, which can expand without limit: remove them")
-    count = len(
-        re.findall(rb"<(?:\w{1,20}:)?graph[\s>/]", re.sub(rb"(?s)<!--.*?(-->|\Z)", b"", content))
-    )
-    if count > MAX_GRAPHS:
-        raise file.error(
-            f"it holds {count:,} graphs, above the limit of {MAX_GRAPHS} a file: split it"
-        )
-    return max(count, 1)
+            kind = "GraphML" if is_graphml else "GML"
+            raise InputError(f"this is not valid {kind}: {cause}") from None
+    for found in _DIRECTION.finditer(document) if is_graphml else ():
+        tag = document[max(found.start() - 1000, 0) : found.start()].rpartition(b">")[2]
+        if b"<edge" in tag and (found[1] == b"true") != graph.is_directed():
+            raise InputError(
+                "some edges override edgedefault: set that, and list two-way edges twice"
+            )
+    return graph
 
 
 def _convert(graph: Any, file: File, options: Options) -> GraphSet:
@@ -108,8 +122,9 @@ def _convert(graph: Any, file: File, options: Options) -> GraphSet:
     )
     ids = None
     if "id" in node_names:
-        keys = keys_of(graph.vs["id"])
-        ids = keys.values[:, 0] if keys.names is None else graph.vs["id"]
+        ids = graph.vs["id"]
+        if set(map(type, ids)) != {str} and (keys := keys_of(ids)).names is None:  # As in GML.
+            ids = keys.values[:, 0]
     ignored = tuple(name for name in node_names if name not in ("id", *chosen.node_attr))
     return from_edges(
         *structure([graph]),

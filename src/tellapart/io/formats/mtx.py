@@ -34,7 +34,8 @@ def read(file: File, options: Options) -> GraphSet:
         place = _LINE.match(str(error))
         cause = f"cannot read this matrix: {place[2] if place else error}"
         raise file.error(cause, int(place[1]) if place else None) from None
-    matrix.eliminate_zeros()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
     weighted = not (matrix.data == 1).all()
     return from_edges(
         [rows],

@@ -1,6 +1,7 @@
 """One graph in NumPy's ``.npz``, under the names that the common collections use."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -74,12 +75,9 @@ def _node_fields(arrays: _Arrays, options: Options) -> list[Field]:
         matrix = _sparse(arrays, prefix).tocsr()
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
-        rows = zip(
-            np.split(matrix.indices, matrix.indptr[1:-1]),
-            np.split(matrix.data, matrix.indptr[1:-1]),
-            strict=True,
-        )
-        labels = Labels.of([(tuple(at.tolist()), tuple(values.tolist())) for at, values in rows])
+        at, values = tuple(matrix.indices.tolist()), tuple(matrix.data.tolist())
+        rows = [(at[a:b], values[a:b]) for a, b in pairwise(matrix.indptr.tolist())]
+        labels = Labels.of(rows)
         return [replace(options.field("attr", matrix.data), values=labels)]
     return []
 

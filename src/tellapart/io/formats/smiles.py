@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tellapart.graphs.annotations import Source
+from tellapart.graphs.annotations import PART_NAMES, Source
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.io.annotations.matching import PartialSource
@@ -17,7 +17,14 @@ from tellapart.io.sources import File, bytes_file
 from tellapart.io.tables.columns import without
 from tellapart.io.tables.parts import part_columns, splits_of_columns
 from tellapart.io.tables.tasks import targets_of_columns
-from tellapart.io.tables.vocabulary import ID_WORDS, LABEL_WORDS, SPLIT_WORDS, shown, words
+from tellapart.io.tables.vocabulary import (
+    ID_WORDS,
+    LABEL_WORDS,
+    SPLIT_WORDS,
+    is_number,
+    shown,
+    words,
+)
 from tellapart.io.text.cells import EMPTY
 from tellapart.io.text.scanning import scan
 from tellapart.io.text.table import Row, Table
@@ -49,22 +56,14 @@ def read(
     if not len(kept):
         raise table.error(f"RDKit rejects every SMILES in {table.name(column)}: check --columns", 0)
     rejected = np.delete(np.arange(len(table)), kept).tolist()
-    others = without(range(table.width), [column], parts, tasks)
-    notes = _rejection_notes(
-        [f"row {row} (line {table.line(row)})" for row in rejected[:_LISTED_REJECTS]], len(rejected)
+    source = _with_molecules(
+        _source_of(table, column, tasks, parts, options),
+        graphs.source,
+        rejected,
+        [table.line(row) for row in rejected[:_LISTED_REJECTS]],
     )
-    if others and not tasks and not options.has_targets and table.names:
-        notes += ("No column was taken as the target (--target-column chooses one).",)
-    source = PartialSource(
-        file.basename,
-        "smiles",
-        graphs.source.used,
-        (*graphs.source.ignored, *map(table.name, others)),
-        notes,
-        _guesses(table, tasks, parts, options),
-        rejected=tuple(rejected),
-        rejected_ids=tuple(rejected if ids is None else [ids[row] for row in rejected]),
-    )
+    if ids is not None:
+        source = replace(source, rejected_ids=tuple(ids[row] for row in rejected))
     return replace(
         graphs,
         source=source,
@@ -78,13 +77,29 @@ def read(
 
 @dataclass(frozen=True)
 class LineParser:
-    """Parses blocks of whole lines of one file. The first ``header_lines`` give no molecule."""
+    """Parses blocks of whole lines of one file. The first ``header_lines`` give no molecule.
+
+    Attributes
+    ----------
+    is_bare
+        Whether the table gives no targets, splits or ids, whatever its later rows hold.
+    of_columns
+        What there is to say about the columns of its first lines.
+    """
 
     name: str
     delimiter: str
     column: int
     header_lines: int
     options: Options
+    is_bare: bool
+    of_columns: Source
+
+    def source(
+        self, parsed: Source, rejected_rows: Sequence[int], rejected_lines: Sequence[int]
+    ) -> Source:
+        """Return the source that `read` gives for a bare table. ``parsed`` is that of any block."""
+        return _with_molecules(self.of_columns, parsed, rejected_rows, rejected_lines)
 
     def __call__(self, block: bytes, first_line: int = 1) -> tuple[GraphSet, Integers]:
         """Return the molecules and the line of every row. ``graph_ids`` are the accepted rows."""
@@ -109,7 +124,24 @@ def line_parser(file: File, options: Options) -> LineParser:
         table.places[column] if table.places else column,
         table.line(0) - 1,
         options,
+        _is_bare(table, column, options),
+        _source_of(table, column, [], [], options),
     )
+
+
+def _is_bare(table: Table, column: int, options: Options) -> bool:
+    """Whether no column has a role, or could be given one by what further rows hold."""
+    if options.target_columns or options.split_columns or options.id_column is not None:
+        return False
+    if table.places or part_columns(table) or table.named(SPLIT_WORDS | PART_NAMES.keys()):
+        return False
+    free = _free_columns(table, [column], options)
+    return all(_is_text(table, each) and each not in table.named(LABEL_WORDS) for each in free)
+
+
+def _is_text(table: Table, column: int) -> bool:
+    """Whether no cell is a number. With some, further rows could make it a column of them."""
+    return not any(map(is_number, table.texts(column))) and isinstance(table.values(column), Labels)
 
 
 def _read_table(file: File, options: Options) -> tuple[Table, int]:
@@ -153,13 +185,19 @@ def _ids(table: Table, options: Options) -> list[Any] | None:
     return [keys.at(row) for row in range(len(keys))]
 
 
+def _free_columns(table: Table, taken: list[int], options: Options) -> list[int]:
+    """Return the columns that may be taken as targets without being chosen."""
+    if options.has_targets or table.names is None:
+        return []
+    ids = table.named(ID_WORDS | {"num", "split"})
+    return without(range(table.width), taken, ids, table.index_columns())
+
+
 def _target_columns(table: Table, taken: list[int], options: Options) -> list[int]:
     """Return the chosen columns, or else those named as labels, or else the only likely numbers."""
-    if options.target_columns or options.has_targets or table.names is None:
+    if options.target_columns:
         return table.find_all(options.target_columns, "--target-column")
-    free = without(
-        range(table.width), taken, table.named(ID_WORDS | {"num", "split"}), table.index_columns()
-    )
+    free = _free_columns(table, taken, options)
     if named := [
         c for c in free if len(name := words(table.name(c))) == 1 and name[0] in LABEL_WORDS
     ]:
@@ -171,8 +209,10 @@ def _target_columns(table: Table, taken: list[int], options: Options) -> list[in
     return list(numeric) if binary or len(numeric) == 1 else []
 
 
-def _guesses(table: Table, tasks: list[int], parts: list[int], options: Options) -> tuple[str, ...]:
-    """Say which columns were given a role that neither the user nor their names gave them."""
+def _source_of(
+    table: Table, column: int, tasks: list[int], parts: list[int], options: Options
+) -> Source:
+    """Say which columns are unused, and which have a role that no option or name gave them."""
     guesses = []
     if len(tasks) == 1 and not options.target_columns and tasks[0] not in table.named(LABEL_WORDS):
         name = shown(table.name(tasks[0]))
@@ -180,7 +220,11 @@ def _guesses(table: Table, tasks: list[int], parts: list[int], options: Options)
     if parts and not options.split_columns and parts[0] not in table.named(SPLIT_WORDS):
         name = shown(table.name(parts[0]))
         guesses.append(f"The data's own split is in column {name} (--split replaces it).")
-    return tuple(guesses)
+    others = tuple(map(table.name, without(range(table.width), [column], parts, tasks)))
+    notes = []
+    if others and not tasks and not options.has_targets and table.names:
+        notes.append("No column was taken as the target (--target-column chooses one).")
+    return Source(table.cells.file.basename, "smiles", (), others, tuple(notes), tuple(guesses))
 
 
 def _parse(texts: Sequence[str], options: Options, name: str) -> tuple[GraphSet, Integers]:
@@ -205,8 +249,23 @@ def _parse(texts: Sequence[str], options: Options, name: str) -> tuple[GraphSet,
     return graphs, np.flatnonzero(kept)
 
 
-def _rejection_notes(places: list[str], count: int) -> tuple[str, ...]:
-    more = f" and {count - len(places):,} more" if count > len(places) else ""
-    return (
-        f"RDKit rejected {count:,} SMILES, which were left out: {', '.join(places)}{more}.",
-    ) * (count > 0)
+def _with_molecules(
+    of_columns: Source, parsed: Source, rejected: Sequence[int], lines: Sequence[int]
+) -> PartialSource:
+    """Add the molecules' features and the rejected rows, of which the first are on these lines."""
+    notes, listed = of_columns.notes, zip(rejected[:_LISTED_REJECTS], lines, strict=False)
+    if places := [f"row {row} (line {line})" for row, line in listed]:
+        count = len(rejected)
+        more = f" and {count - len(places):,} more" if count > len(places) else ""
+        which = ", ".join(places) + more
+        notes = (f"RDKit rejected {count:,} SMILES, which were left out: {which}.", *notes)
+    return PartialSource(
+        of_columns.name,
+        of_columns.format,
+        parsed.used,
+        (*parsed.ignored, *of_columns.ignored),
+        notes,
+        of_columns.assumptions,
+        rejected=tuple(rejected),
+        rejected_ids=tuple(rejected),
+    )

@@ -85,7 +85,8 @@ def _read_arcs(file: File, owners: Array, merge: bool) -> tuple[Array, Array, in
         cause = f"nodes {ends[row, 0] + 1} and {ends[row, 1] + 1} belong to different graphs"
         raise cells.error(cause, 2 * row)
     kept = _without_near_repeats(ends) if merge else ends
-    return kept[:, 0].astype(np.int32), kept[:, 1].astype(np.int32), len(ends) - len(kept)
+    tails, heads = (ends if len(kept) == len(ends) else kept.copy()).T  # A copy frees the rest.
+    return tails, heads, len(ends) - len(kept)
 
 
 def _without_near_repeats(ends: Array) -> Array:

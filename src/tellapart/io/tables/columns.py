@@ -105,6 +105,8 @@ class Columns(ABC):
 
     def named_ends(self) -> list[int] | None:
         """Return the two columns that are named like the ends of an edge."""
+        if self.names is None:
+            return None
         others = self.named(MEASURE_WORDS | {"type"})  # As in "start_time".
         for both in END_WORDS:
             tails, heads = (without(self.named(end), others) for end in both)

@@ -55,6 +55,8 @@ def end_columns(table: Columns, options: Options) -> list[int]:
 def edge_columns(table: Columns, taken: list[int], options: Options, source: Source) -> EdgeColumns:
     """Give each column that is not ``taken`` its role: weight, label, target, part or none."""
     rest = without(range(table.width), taken)
+    if not (rest or options.edge_names or options.target_columns or options.split_columns):
+        return EdgeColumns([], {}, source)
     if len(rest) == 1 and len(table) and str(table.first(rest[0])).startswith("{"):
         return EdgeColumns(_dictionary_fields(table, rest[0], options), {}, source)
     targets, parts = _annotation_columns(table, rest, options)

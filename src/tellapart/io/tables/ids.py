@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -126,13 +127,15 @@ class Index:
 def keys_of(*columns: Any) -> Keys:
     """Return ids from in-memory columns of equal length."""
     if all(isinstance(c, np.ndarray) and c.dtype.kind == "i" for c in columns):
-        return Keys(np.stack(columns, axis=1))
+        return Keys(np.stack(columns).T)
     lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns]
     cells = lists[0] if len(lists) == 1 else list(chain.from_iterable(zip(*lists, strict=True)))
     labels = Labels.of(cells)
     codes, names = labels.codes.reshape(-1, len(columns)), labels.values()
-    if all(isinstance(n, int | float) and abs(n) < 2**63 and n == int(n) for n in names):
-        return Keys(np.array(names, np.int64)[codes])
+    if all(issubclass(kind, int | float) for kind in set(map(type, names))):
+        with suppress(OverflowError, ValueError):  # Too large, or NaN.
+            if (integers := np.array(names, np.int64)).tolist() == names:
+                return Keys(integers[codes])
     return Keys(codes, names)
 
 
@@ -167,14 +170,18 @@ def number_nodes(ends: Keys) -> tuple[Ids, Indices, Indices]:
     """
     tails, heads = ends.values.T
     if ends.names is not None:
-        return ends.names, tails.astype(np.int32), heads.astype(np.int32)
+        return ends.names, tails, heads
     low, size = int(ends.values.min(initial=0)), int(ends.values.max(initial=-1)) + 1
     if low >= 0 and size <= 2 * len(tails) + 1024:
         used = np.zeros(size, np.bool_)
         for start in range(0, len(tails), _ROWS_AT_ONCE):  # Indexing makes a 64-bit copy.
             used[ends.values[start : start + _ROWS_AT_ONCE].astype(np.intp)] = True
         if used.all():
-            return np.arange(size), tails.astype(np.int32), heads.astype(np.int32)
+            return (
+                np.arange(size),
+                tails.astype(np.int32, copy=False),
+                heads.astype(np.int32, copy=False),
+            )
         places = used.cumsum(dtype=np.int32) - np.int32(1)
         return np.flatnonzero(used), places[tails], places[heads]
     every = ends.values.reshape(-1)

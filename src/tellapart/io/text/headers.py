@@ -186,10 +186,11 @@ def _is_lone_header(table: Table, row: Row, allowed: bool) -> bool:
 
 def _is_padded_title(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row stands above the table, rather than being data whose last cells are empty."""
-    filled, usual = len(_trimmed(row)), max(len(_trimmed(other)) for other in below)
-    if filled >= usual or filled > 2 or is_number(row[0]) or has_header_words(row, 2):
+    if is_number(row[0]) or (filled := _filled_width(row)) > 2 or has_header_words(row, 2):
         return False
-    is_header = [has_header_words(r, 1) and len(_trimmed(r)) == usual for r in below[:4]]
+    if filled >= (usual := max(map(_filled_width, below))):
+        return False
+    is_header = [has_header_words(r, 1) and _filled_width(r) == usual for r in below[:4]]
     return any(is_header) or " " in row[0] or is_number(below[-1][0])
 
 
@@ -254,9 +255,9 @@ def _commented_header(file: File, delimiter: str, width: int) -> tuple[str, ...]
     return names if len(names) == width and has_header_words(names, min(2, width)) else None
 
 
-def _trimmed(row: Row) -> Row:
-    """Return a row without the empty cells at its end."""
+def _filled_width(row: Row) -> int:
+    """Return the width of a row without the empty cells at its end."""
     width = len(row)
     while width and not row[width - 1]:
         width -= 1
-    return row[:width]
+    return width

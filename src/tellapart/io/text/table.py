@@ -130,8 +130,9 @@ class Table(Columns):
         return self.cells.labels(self._cells(columns).reshape(-1))
 
     def _cells(self, columns: tuple[int, ...]) -> Array:
-        adjacent = columns == tuple(range(columns[0], columns[-1] + 1))
-        return self.grid[:, slice(columns[0], columns[-1] + 1) if adjacent else list(columns)]
+        if columns == tuple(range(self.width)):
+            return self.grid
+        return np.stack([self.grid[:, column] for column in columns]).T  # Columns stay contiguous.
 
     def without_first_row(self) -> "Table":
         """Return the table with its first data row moved to the title."""
