@@ -69,7 +69,7 @@ def random_walks(molecules, proteins):
         work = f"Random-walk encoding, 5,000 molecules in {name}"
         yield Row(work, ours_time, peer, spent, 30)
     ours_time = best_time(lambda: list(ours.apply_to(molecules)), 0.5)
-    yield Row("The same, then every graph taken out as a Data", ours_time, peer, spent)
+    yield Row("The same, then every graph taken out as a Data", ours_time, peer, spent, 2)
 
 
 def each(transform, graphs):
@@ -115,4 +115,4 @@ def filters(name, graph, inputs, outputs):
         for layer in (ours, theirs)
     )
     work = f"FilterConv({inputs}, {outputs}, K=3), forward and backward, {name}"
-    return Row(work, ours_time, "PyG TAGConv", peer_time, 1)
+    return Row(work, ours_time, "PyG TAGConv", peer_time, 2)

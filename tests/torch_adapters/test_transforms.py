@@ -206,6 +206,12 @@ def test_virtual_nodes_keep_the_graphs_of_a_batch_apart():
         assert ta.as_graphs(result).sizes.tolist() == [3, 3]
 
 
+def test_the_vectors_of_follow_batch_grow_too():
+    graphs, followed = [as_data(plain.path(2)), as_data(plain.cycles(3))], ["x", "edge_attr"]
+    expected = Batch.from_data_list([VirtualNode()(graph) for graph in graphs], followed)
+    assert_same([VirtualNode()(Batch.from_data_list(graphs, followed))], [expected])
+
+
 def test_the_virtual_node_is_pygs_on_one_graph():
     graph = as_data(plain.cycles(5))
     assert_same([VirtualNode()(graph)], [pyg.transforms.VirtualNode()(graph)])

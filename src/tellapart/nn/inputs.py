@@ -26,7 +26,7 @@ def sum_pool(states: Tensor, data: Any) -> Tensor:
     """Return the sum of each graph's rows. A graph without nodes gets zeros."""
     if data.batch is None:
         return states.sum(dim=0, keepdim=True)
-    count = len(data.ptr) - 1 if "ptr" in data else int(data.batch.max()) + 1
+    count = len(data.ptr) - 1 if hasattr(data, "ptr") else int(data.batch.max()) + 1
     return states.new_zeros(count, states.size(1)).index_add_(0, data.batch, states)
 
 

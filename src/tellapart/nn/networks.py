@@ -59,7 +59,7 @@ class _Network(Module):
         """Return the operator, the scaled closed walks of lengths from 0, and the features."""
         like = next(self.parameters())
         shift = Shift(data.edge_index, data.num_nodes, data.edge_weight, self.operator)
-        walks = like.new_ones(data.num_nodes, 1)
+        walks = like.new_ones(shift.num_nodes, 1)
         if self.walk_length:
             longer = shift.diagonals(self.walk_length, like, scaled=True)[:, 1:]
             walks = torch.cat([walks, longer], dim=1)

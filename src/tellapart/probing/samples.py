@@ -12,7 +12,7 @@ from torch_geometric.data import Data
 
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError
-from tellapart.transforms.datasets import as_dataset
+from tellapart.transforms.converting import as_dataset
 from tellapart.transforms.joined import Joined, holds_nodes
 
 _SIZES = 8

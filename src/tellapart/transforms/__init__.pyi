@@ -1,5 +1,5 @@
 from .base import Transform as Transform
-from .datasets import as_dataset as as_dataset
+from .converting import as_dataset as as_dataset
 from .encodings import AddClosedWalks as AddClosedWalks
 from .encodings import AddDistances as AddDistances
 from .encodings import AddEdgeResistance as AddEdgeResistance

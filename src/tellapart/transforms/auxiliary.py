@@ -43,24 +43,25 @@ class _Features:
         self.dtype = np.result_type(nodes, edges)
         self._nodes = np.vstack([nodes, np.zeros((1, nodes.shape[1]), nodes.dtype)])
         self._base = np.int64(len(nodes) + 1)
-        keys = np.append(self._key(*joined.ends), self._base**2)
-        self._keys, pairs = np.unique(keys, return_inverse=True)
-        sums = np.zeros((len(self._keys), 1 + edges.shape[1]))
-        np.add.at(sums, pairs[:-1], np.column_stack([np.ones(len(edges)), edges]))
-        self._sums = sums.astype(self.dtype)
+        keys = [self._key(*joined.ends), self._key(*joined.ends[::-1]), [self._base**2]]
+        self._keys, pairs = np.unique(np.concatenate(keys), return_inverse=True)
+        sums = np.zeros((len(self._keys), 2, 1 + edges.shape[1]))
+        counted = np.column_stack([np.ones(len(edges)), edges])
+        np.add.at(sums, (pairs[:-1].reshape(2, -1), [[0], [1]]), counted[None])
+        self._sums = sums.reshape(len(sums), -1).astype(self.dtype)
 
     def of_nodes(self, nodes: Array) -> Array:
         rows: Array = self._nodes[self._fitting(nodes, self._nodes)]
         return rows
 
-    def of_arcs(self, tails: Array, heads: Array) -> Array:
-        """Return how many arcs lead from each tail to its head, and the sum of their features."""
-        wanted = self._key(self._fitting(tails, self._sums), heads)
-        places = self._keys.searchsorted(wanted)
-        return self._sums[np.where(self._keys[places] == wanted, places, -1)]
-
     def of_pairs(self, firsts: Array, seconds: Array) -> Array:
-        return np.hstack([self.of_arcs(firsts, seconds), self.of_arcs(seconds, firsts)])
+        """Return the count and the summed features of the arcs from first to second, then back."""
+        wanted = self._key(self._fitting(firsts, self._sums), seconds)
+        places = self._keys.searchsorted(wanted)
+        return self._sums.take(np.where(self._keys[places] == wanted, places, -1), axis=0)
+
+    def of_loops(self, nodes: Array) -> Array:
+        return self.of_pairs(nodes, nodes)[:, : self._sums.shape[1] // 2]
 
     def _key(self, tails: Array, heads: Array) -> Array:
         keys: Array = (tails + 1) * self._base + heads + 1
@@ -129,7 +130,7 @@ def _tuples(auxiliary: GraphSet, test: TupleWL, features: _Features) -> _Built:
     columns = [(members[0] >= 0)[:, None], *map(features.of_nodes, members)]
     for first, second in ((members[i], members[j]) for i, j in places):
         if first is second:
-            columns.append(features.of_arcs(first, first))
+            columns.append(features.of_loops(first))
         else:
             columns += [(first == second)[:, None], features.of_pairs(first, second)]
     arcs = auxiliary.arcs

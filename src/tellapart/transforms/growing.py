@@ -70,9 +70,8 @@ def grow(
     growths: dict[Level, Growth] = {"node": nodes, "edge": edges}
     for name, level in [(name, joined.level(name)) for name in joined.fields]:
         if level == "node" or (level == "edge" and keep_edges):
-            rows = growths[level].padded(joined.fields[name], int(name == "edge_weight"))
-            joined.put(name, rows, growths[level].offsets)
-    _resize(joined, sizes, nodes)
+            _grow_field(joined, name, growths[level])
+    _resize(joined, sizes, nodes.total)
     joined.ends = ends
     joined.put_pairs("edge_index", ends, edges.offsets)
     return growths
@@ -95,13 +94,20 @@ def _renumber(joined: Joined, numbers: Array, offsets: Array) -> None:
             joined.note_increments(name, offsets)
 
 
-def _resize(joined: Joined, sizes: Array, nodes: Growth) -> None:
-    joined.sizes, joined.num_nodes, fields = sizes, nodes.total, joined.fields
-    if "num_nodes" in fields or "x" not in fields:
-        fields["num_nodes"] = nodes.total
+def _grow_field(joined: Joined, name: str, growth: Growth) -> None:
+    fields = joined.fields
+    if name.rpartition("_")[2] != "batch" or "batch" not in fields:
+        joined.put(name, growth.padded(fields[name], int(name == "edge_weight")), growth.offsets)
+        return
+    # This is ``batch``, or a vector such as ``x_batch`` that PyG's ``follow_batch`` added.
+    fields[name] = torch.from_numpy(owners_of(growth.offsets)).to(fields[name])
+    if (starts := name.removesuffix("batch") + "ptr") in fields:
+        fields[starts] = torch.from_numpy(growth.offsets).to(fields[starts])
+
+
+def _resize(joined: Joined, sizes: Array, total: int) -> None:
+    joined.sizes, joined.num_nodes = sizes, total
+    if "num_nodes" in joined.fields or "x" not in joined.fields:
+        joined.fields["num_nodes"] = total
         if joined.slices is not None:
             joined.data._store._num_nodes = sizes.tolist()
-    if "batch" in fields:
-        fields["batch"] = torch.from_numpy(owners_of(nodes.offsets)).to(fields["batch"])
-    if "ptr" in fields:
-        fields["ptr"] = torch.from_numpy(nodes.offsets).to(fields["ptr"])

@@ -100,8 +100,8 @@ class Joined:
 
     def put(self, name: str, values: Tensor, offsets: Array | None) -> None:
         """Store a field that holds no node numbers, given where each graph's part starts."""
-        anchor = self.fields.get("edge_index", self.fields.get("x"))
-        self.fields[name] = values if anchor is None or anchor.is_cpu else values.to(anchor.device)
+        anchor: Any = self.fields.get("edge_index", self.fields.get("x"))
+        self.fields[name] = values if getattr(anchor, "is_cpu", True) else values.to(anchor.device)
         if self.slices is not None:
             self.slices[name] = torch.from_numpy(np.array(offsets, np.int64))
             if not self.local:
@@ -143,7 +143,7 @@ class Joined:
         if holds_nodes(name, value) or not isinstance(value, Tensor) or not value.dim():
             return None
         length = value.shape[0]
-        if name in ("batch", "ptr") or (name == "y" and length == len(self.sizes)):
+        if name.rpartition("_")[2] == "ptr" or (name == "y" and length == len(self.sizes)):
             return None
         levels: tuple[Level, Level] = ("edge", "node") if "edge" in name else ("node", "edge")
         parts = None if self.slices is None or not self.local else self.slices.get(name)
