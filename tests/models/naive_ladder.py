@@ -126,7 +126,10 @@ def subgraphs(graphs, kind, depth=None, direction="both"):
     own = partition(list(zip(plain, naive_wl.graph_colors(parts, depth, direction), strict=True)))
     colors = dict(zip(nodes_of(graphs), own, strict=True))
     inner = dict(zip(members, naive_wl.node_colors(parts, depth, direction), strict=True))
-    pairs = [(colors[g, u], colors[g, v], inner.get((g, u, v))) for g, u, v in pairs_of(graphs)]
+    pairs = [
+        (colors[g, u], colors[g, v], inner.get((g, u, v)), inner.get((g, v, u)))
+        for g, u, v in pairs_of(graphs)
+    ]
     return own, histograms(graphs, colors), partition(pairs)
 
 

@@ -106,10 +106,10 @@ def test_the_engine_finishes_deep_subgraphs(name, drawn, depth, direction, plain
 
 
 def test_long_paths_take_quadratic_work_unless_fingerprints_are_wanted():
-    path = build(plain.path(600))
-    with ta.limits(work=4e8):
+    path = build(plain.path(1000))
+    with ta.limits(work=1e9):
         coloring = ta.refine(path, "deleted-wl")
-        assert (coloring.depth, coloring.stable, coloring.node_colors.max()) == (299, True, 299)
+        assert (coloring.depth, coloring.stable, coloring.node_colors.max()) == (499, True, 499)
         with pytest.raises(ta.LimitError, match="give a low depth, or use refine"):
             ta.fingerprint(path, "deleted-wl")
 

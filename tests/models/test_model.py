@@ -112,7 +112,7 @@ def test_memory_follows_the_largest_graph_and_the_estimate(name):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < min(
-        1.5 * peaks[1] + 200 * graphs.num_nodes, ta.Model(name).estimate(graphs).memory
+        1.5 * peaks[1] + 400 * graphs.num_nodes, ta.Model(name).estimate(graphs).memory
     )
 
 

@@ -13,9 +13,9 @@ from tellapart.models.climbing import REFUSALS, Attempt, at_most, reason_for
 from tellapart.models.comparison import Comparison
 from tellapart.models.iso import Isomorphism
 from tellapart.models.model import Model, make_request, preprocess
-from tellapart.refinement.hashing import Request
 from tellapart.refinement.isomorphism import mappings
 from tellapart.refinement.relations import Direction
+from tellapart.refinement.request import Request
 from tellapart.runtime.errors import InputError, LimitError, require_count
 from tellapart.runtime.progress import Progress
 
@@ -91,14 +91,12 @@ def compare_pairs(
         return results
     if not (undecided := [pair for pair, found in enumerate(results) if not found.distinguished]):
         return results
-    if len(undecided) < len(results):
-        graphs = graphs[[2 * pair + side for pair in undecided for side in (0, 1)]]
     mapped = mappings(graphs, complete=model is not None)
     name = "iso" if model is None else str(first)
     with Progress("Comparing pairs", len(undecided)) as progress:
-        for index, pair in enumerate(undecided):
-            if index in mapped:
-                results[pair] = replace(results[pair], model=name, mapping=mapped[index])
+        for pair in undecided:
+            if pair in mapped:
+                results[pair] = replace(results[pair], model=name, mapping=mapped[pair])
             elif model is None:
                 results[pair] = _search(results[pair], request)
             progress.advance()

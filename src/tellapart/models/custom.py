@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tellapart.features.costs import Cost
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.io.convert import as_graphs
@@ -21,8 +22,8 @@ from tellapart.models.steps import labelling_cost
 from tellapart.models.subgraph_wl import PairedTest
 from tellapart.refinement.distances import Distances
 from tellapart.refinement.engine import refine_graphs
-from tellapart.refinement.hashing import Request
 from tellapart.refinement.multisets import combine
+from tellapart.refinement.request import Request
 from tellapart.runtime.arrays import Array, Floats, Integers, Words
 from tellapart.runtime.errors import InputError
 
@@ -125,20 +126,15 @@ class EdgeStep(_LabelStep):
 
     def labels(self, graphs: GraphSet) -> Labels:
         labels = self._labels(self.function(graphs), graphs.num_edges, "edges")
-        arcs, listed = graphs.arcs, graphs.edge_arcs
-        rows = np.empty(len(arcs), np.int64)
+        rows = np.full(len(graphs.arcs), -1)
+        rows[graphs.edge_arcs] = np.arange(graphs.num_edges)
         if not graphs.directed:
-            # Sorting by head turns each arc into its reverse. The listed arcs of parallel edges may
-            # be one another's reverses, so they pair off with the arcs that are not listed.
-            tails, free = arcs.tails(), np.ones(len(arcs), np.bool_)
-            free[listed] = False
-            ends = np.minimum(tails, arcs.indices), np.maximum(tails, arcs.indices)
-            keys = np.array([*([arcs.codes] if arcs.labels else []), tails > arcs.indices, *ends])
-            between, others = np.flatnonzero((tails != arcs.indices)[listed]), np.flatnonzero(free)
-            mine, theirs = keys[:, listed[between]], keys[:, others]
-            mine[-3] ^= 1
-            rows[others[np.lexsort(theirs)]] = between[np.lexsort(mine)]
-        rows[listed] = np.arange(len(listed))
+            # Sorting by head turns each arc into its reverse. Among parallel edges, both arcs of
+            # one such couple may stand for edges, and then neither arc of another does.
+            back = rows[sort_order((graphs.arcs.indices, graphs.num_nodes))]
+            both, neither = (rows >= 0) & (back >= 0) & (rows != back), (rows < 0) & (back < 0)
+            rows = np.where(rows < 0, back, rows)
+            rows[neither] = back[both]
         return labels.take(rows)
 
 

@@ -12,8 +12,8 @@ from tellapart.models.parts import Colors, Separations, Test
 from tellapart.models.plain_wl import wl_cost
 from tellapart.refinement.canonical import canonical_fingerprints
 from tellapart.refinement.engine import refine_graphs
-from tellapart.refinement.hashing import Request
 from tellapart.refinement.isomorphism import isomorphism_classes, node_orbits, pair_orbits
+from tellapart.refinement.request import Request
 from tellapart.runtime.arrays import Words
 from tellapart.runtime.errors import InputError
 

@@ -14,8 +14,8 @@ from tellapart.io.convert import as_graphs
 from tellapart.models.parsing import parse_step, parse_test
 from tellapart.models.parts import Change, Step, Test
 from tellapart.models.plain_wl import PlainWL
-from tellapart.refinement.hashing import Request
 from tellapart.refinement.relations import Direction
+from tellapart.refinement.request import Request
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.errors import InputError, TellapartError, require_choice, require_count
 from tellapart.runtime.limits import MAX_INDEX, memory_limit, work_limit

@@ -12,7 +12,7 @@ from tellapart.features.costs import Cost
 from tellapart.graphs.building import add_labels
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
-from tellapart.refinement.hashing import Request
+from tellapart.refinement.request import Request
 from tellapart.refinement.separations import Separation
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers, Words
 from tellapart.runtime.errors import InputError

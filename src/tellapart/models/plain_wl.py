@@ -1,6 +1,7 @@
 """``wl``: 1-WL, and what all tests share that color a graph by its nodes' colors."""
 
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,10 +15,10 @@ from tellapart.refinement.fingerprints import (
     graph_fingerprints,
     node_fingerprints,
 )
-from tellapart.refinement.hashing import Request
 from tellapart.refinement.multisets import combine
-from tellapart.refinement.separations import Separation, first_difference
-from tellapart.runtime.arrays import Array, Bools, Indices, Words, offsets_of, positions_of
+from tellapart.refinement.request import Request
+from tellapart.refinement.separations import Separation, first_differences
+from tellapart.runtime.arrays import Array, Indices, Integers, Words
 
 
 def wl_cost(graphs: GraphSet) -> Cost:
@@ -36,8 +37,44 @@ def _ends(colors: Indices, pairs: Array) -> Indices:
     return combine(colors[pairs])
 
 
+Search = Callable[[int, Integers], Mapping[int, Separation]]
+
+
+class NodeBasedTest(Test):
+    """A test that colors a graph by the multiset of its nodes' colors."""
+
+    @abstractmethod
+    def compared(self, graphs: GraphSet, request: Request) -> tuple[Search, int, float]:
+        """Return what compares some pairs at a depth, the last depth, and the error bound."""
+
+    def separations(self, graphs: GraphSet, request: Request) -> Separations:
+        found: dict[int, Separation | None] = {}
+
+        def bisect(pairs: Integers, alike_at: int, depth: int, apart_at: int) -> None:
+            """Compare at a depth, and find the first at which each pair differs."""
+            found.update(differing := compare(depth, pairs))
+            early = np.fromiter(differing, np.int64, len(differing))
+            if len(early) and depth > alike_at + 1:
+                bisect(early, alike_at, _middle(alike_at, depth), depth)
+            if len(early) < len(pairs) and apart_at > depth + 1:
+                bisect(np.setdiff1d(pairs, early), depth, _middle(depth, apart_at), apart_at)
+
+        # One pair that differs at all nearly always does so after the first round.
+        glance = len(graphs) == 2 and request.depth not in (0, 1)
+        for depth in [1, request.depth] if glance else [request.depth]:
+            compare, last, error = self.compared(graphs, request._replace(depth=depth))
+            bisect(np.arange(len(graphs) // 2), -1, last, last)
+            if found:
+                break
+        return Separations(found, error)
+
+
+def _middle(alike_at: int, apart_at: int) -> int:
+    return min((alike_at + apart_at) // 2, 2 * alike_at + 3)  # Most pairs differ early.
+
+
 @dataclass(frozen=True, repr=False)
-class PlainWL(Test):
+class PlainWL(NodeBasedTest):
     """``wl``: 1-WL."""
 
     name, change = "wl", Change.NOTHING
@@ -56,44 +93,16 @@ class PlainWL(Test):
         assert request.depth is not None
         return node_fingerprints(graphs, request.depth, request.direction)
 
-    def separations(self, graphs: GraphSet, request: Request) -> Separations:
-        history = refine_graphs(graphs, request.depth, request.direction)
+    def compared(self, graphs: GraphSet, request: Request) -> tuple[Search, int, float]:
+        if request.depth is None and request.direction == "both":
+            history = graphs.derived(refine_graphs)  # The search for mappings needs it too.
+        else:
+            history = refine_graphs(graphs, request.depth, request.direction)
 
-        def colors_at(depth: int, chosen: Array) -> Indices:
-            return history.at(depth)[positions_of(graphs.node_offsets, chosen)]
+        def compare(depth: int, pairs: Integers) -> Mapping[int, Separation]:
+            return first_differences(history.at(depth), graphs.node_offsets, pairs, depth)
 
-        return Separations(first_separations(graphs, history.colors, history.depth, colors_at))
+        return compare, history.depth, 0.0
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return graphs
-
-
-def first_separations(
-    graphs: GraphSet, colors: Indices, depth: int, colors_at: Callable[[int, Array], Indices]
-) -> dict[int, Separation | None]:
-    """Find the first depth at which each pair differs.
-
-    ``colors`` are those at the last depth, and ``colors_at`` colors the nodes of chosen graphs.
-    """
-    found: dict[int, Separation | None] = {}
-
-    def differing(pairs: Array, colors: Indices, depth: int) -> Bools:
-        offsets = offsets_of(graphs.sizes.reshape(-1, 2)[pairs].ravel()).tolist()
-        differ = np.zeros(len(pairs), np.bool_)
-        for index, pair in enumerate(pairs.tolist()):
-            start, split, stop = offsets[2 * index : 2 * index + 3]
-            if why := first_difference(colors[start:stop], split - start, depth):
-                found[pair], differ[index] = why, True
-        return differ
-
-    def search(pairs: Array, alike_at: int, apart_at: int) -> None:
-        if len(pairs) and apart_at > alike_at + 1:
-            middle = min((alike_at + apart_at) // 2, 2 * alike_at + 3)  # Most pairs differ early.
-            chosen = (2 * pairs[:, None] + np.arange(2)).ravel()
-            early = differing(pairs, colors_at(middle, chosen), middle)
-            search(pairs[early], alike_at, middle)
-            search(pairs[~early], middle, apart_at)
-
-    every = np.arange(len(graphs) // 2)
-    search(every[differing(every, colors, depth)], -1, depth)
-    return found

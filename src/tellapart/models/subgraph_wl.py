@@ -1,6 +1,7 @@
 """The tests that pair a node's 1-WL color with something more, such as its subgraph's."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from tellapart.features.costs import Cost
 from tellapart.graphs.graphset import GraphSet
-from tellapart.models.parts import Colors, Separations, Test
-from tellapart.models.plain_wl import first_separations, node_based, wl_cost
+from tellapart.models.parts import Colors
+from tellapart.models.plain_wl import NodeBasedTest, Search, node_based, wl_cost
 from tellapart.refinement import auxiliary
 from tellapart.refinement.deep_subgraphs import JointRounds
 from tellapart.refinement.engine import refine_graphs
@@ -19,8 +20,11 @@ from tellapart.refinement.fingerprints import (
     pooled,
     stable_hashes,
 )
-from tellapart.refinement.hashing import Request, hashed, settled_depth
+from tellapart.refinement.hashing import hashed
 from tellapart.refinement.multisets import combine
+from tellapart.refinement.request import Request
+from tellapart.refinement.separations import Separation, first_differences
+from tellapart.refinement.stability import settled_depth
 from tellapart.refinement.subgraph_costs import PLAIN_ROUNDS, subgraph_cost
 from tellapart.refinement.subgraph_kernels import DELETED, MARKED
 from tellapart.refinement.subgraphs import Subgraphs
@@ -29,7 +33,7 @@ from tellapart.runtime.arrays import Array, Indices, Integers, Words
 _MOST_RUNS = 4
 
 
-class PairedTest(Test):
+class PairedTest(NodeBasedTest):
     """A test that colors a node by its 1-WL color together with something more."""
 
     @abstractmethod
@@ -46,15 +50,18 @@ class PairedTest(Test):
             plain = node_fingerprints(graphs, request.depth, request.direction)
         return hashed(plain, *self.node_hashes(graphs, request).T)
 
-    def separations(self, graphs: GraphSet, request: Request) -> Separations:
-        def colors_at(depth: int, chosen: Array) -> Indices:
-            part = graphs if len(chosen) == len(graphs) else graphs[chosen]
-            return self.colors(part, request._replace(depth=depth)).nodes()
-
+    def compared(self, graphs: GraphSet, request: Request) -> tuple[Search, int, float]:
         last = self.colors(graphs, request)
-        return Separations(
-            first_separations(graphs, last.nodes(), last.depth, colors_at), last.error
-        )
+
+        def compare(depth: int, pairs: Integers) -> Mapping[int, Separation]:
+            if depth == last.depth:
+                return first_differences(last.nodes(), graphs.node_offsets, pairs, depth)
+            part = graphs[(2 * pairs[:, None] + np.arange(2)).ravel()]
+            colors = self.colors(part, request._replace(depth=depth)).nodes()
+            found = first_differences(colors, part.node_offsets, np.arange(len(pairs)), depth)
+            return {pairs.item(index): why for index, why in found.items()}
+
+        return compare, last.depth, last.error
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,8 +113,11 @@ class SubgraphWL(PairedTest):
         pairs: Array,
     ) -> Indices:
         runs = [Subgraphs(graphs, self.radius, request) for request in requests]
-        exact = JointRounds(runs[0], deep, depth).of_pairs(colors, pairs)
-        return combine(colors[pairs], exact, *(run.of_pairs(pairs) for run in runs))
+        # An unordered pair is asked for both ways anyway.
+        asked = np.concatenate([pairs, pairs[:, ::-1]]) if graphs.directed else pairs
+        exact = JointRounds(runs[0], deep, depth).of_pairs(colors, asked)
+        found = combine(colors[asked], exact, *(run.of_pairs(asked) for run in runs))
+        return combine(*found.reshape(2, len(pairs))) if graphs.directed else found
 
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return auxiliary.subgraph_union(graphs, self.radius)

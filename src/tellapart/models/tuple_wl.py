@@ -12,10 +12,12 @@ from tellapart.models.parts import Colors, Separations, Test
 from tellapart.refinement import auxiliary
 from tellapart.refinement.batches import hash_colors
 from tellapart.refinement.engine import stable_depths
-from tellapart.refinement.hashing import Request, settled_depth
+from tellapart.refinement.hashing import node_types
 from tellapart.refinement.multisets import combine
+from tellapart.refinement.request import Request
 from tellapart.refinement.rules import Rule
-from tellapart.refinement.separations import first_difference, node_types
+from tellapart.refinement.separations import Separation, first_differences
+from tellapart.refinement.stability import settled_depth
 from tellapart.refinement.tuples import Folklore, FolklorePairs, Oblivious
 from tellapart.runtime.arrays import Array, Indices, Words
 
@@ -45,10 +47,8 @@ class DenseTest(Test):
 
     def estimate(self, graphs: GraphSet, depth: int | None) -> Cost:
         rule = self.rule(graphs, None)
-        sizes, distinct = (
-            graphs.sizes.astype(np.float64),
-            np.count_nonzero(np.bincount(graphs.sizes)),
-        )
+        sizes = graphs.sizes.astype(np.float64)
+        distinct = np.count_nonzero(np.bincount(graphs.sizes))
         rounds = np.minimum(self.rounds(graphs), np.inf if depth is None else depth)
         with np.errstate(over="ignore"):
             operations = (rounds + 1) @ rule.round_work(sizes)
@@ -83,11 +83,10 @@ class DenseTest(Test):
         return hash_colors(graphs, self.rule(graphs, None), request).nodes
 
     def separations(self, graphs: GraphSet, request: Request) -> Separations:
-        rule, found = self.rule(graphs, request.seed), Separations({}).found
-        alike, labels = graphs.sizes[::2] == graphs.sizes[1::2], node_types(graphs)
-        for pair in np.flatnonzero(~alike).tolist():
-            start, split, stop = graphs.node_offsets[2 * pair : 2 * pair + 3].tolist()
-            found[pair] = first_difference(labels[start:stop], split - start, 0)
+        rule, alike = self.rule(graphs, request.seed), graphs.sizes[::2] == graphs.sizes[1::2]
+        found: dict[int, Separation | None] = {
+            **first_differences(node_types(graphs), graphs.node_offsets, np.flatnonzero(~alike), 0)
+        }
         part = graphs if alike.all() else graphs[alike.repeat(2)]
         hashes, pairs = hash_colors(part, rule, request, lockstep=True), np.flatnonzero(alike)
         found.update({int(pairs[index]): why for index, why in hashes.separations.items()})

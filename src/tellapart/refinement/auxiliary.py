@@ -13,8 +13,8 @@ from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field
 from tellapart.refinement.engine import initial_colors, refine_graphs
+from tellapart.refinement.hashing import node_types
 from tellapart.refinement.relations import relations_of
-from tellapart.refinement.separations import node_types
 from tellapart.refinement.subgraph_kernels import DELETED
 from tellapart.runtime.arrays import Array, Floats, Integers, owners_of
 from tellapart.runtime.limits import require_memory

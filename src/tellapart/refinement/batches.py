@@ -11,11 +11,12 @@ import numpy as np
 
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement.error_bounds import ERROR_BUDGET, merge_chance, union_bound
-from tellapart.refinement.hashing import Request, hashed, starting_hashes
+from tellapart.refinement.hashing import hashed, starting_hashes
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import relations_of
+from tellapart.refinement.request import Request
 from tellapart.refinement.rules import Batch, Rounds, Rule
-from tellapart.refinement.separations import Separation, first_difference
+from tellapart.refinement.separations import Separation, first_differences
 from tellapart.refinement.stability import Stability
 from tellapart.runtime.arrays import Array, Integers, Words
 from tellapart.runtime.limits import require_indexable
@@ -210,7 +211,7 @@ class _Run:
                 )
 
     def _separation(self, colors: Words, size: int, depth: int) -> Separation:
-        found = first_difference(combine(colors.reshape(2, -1).T), colors.shape[2], depth)
-        assert found is not None
+        items, offsets = combine(colors.reshape(2, -1).T), colors.shape[2] * np.arange(3)
+        found = first_differences(items, offsets, np.arange(1), depth)[0]
         nodes = np.unravel_index(found.nodes[0], (size,) * self.rule.order)
         return found._replace(nodes=tuple(map(int, nodes)))

@@ -6,10 +6,9 @@ import numpy as np
 
 from tellapart.graphs.labels import number_rows
 from tellapart.refinement.engine import initial_colors, refine_colors
-from tellapart.refinement.isomorphism import node_orbits
 from tellapart.refinement.multisets import combine, multiset_classes
 from tellapart.refinement.representatives import representatives
-from tellapart.refinement.subgraphs import Subgraphs
+from tellapart.refinement.subgraphs import Subgraphs, evident_orbits
 from tellapart.runtime.arrays import Array, Indices, Integers, frozen, offsets_of
 
 
@@ -31,8 +30,8 @@ class JointRounds:
     def of_roots(self, colors: Indices) -> Array:
         """Split the roots' colors by their subgraphs. The result has gaps."""
         deep, split = np.flatnonzero(self._sizes), colors.copy()
-        orbits, firsts = number_rows(node_orbits(self._subgraphs.graphs)[deep, None])
-        roots = deep[firsts]  # The roots of one orbit have isomorphic subgraphs.
+        orbits, firsts = number_rows(self._subgraphs.graphs.derived(evident_orbits)[deep, None])
+        roots = deep[firsts]
 
         def classify(items: Integers) -> Indices:
             _, offsets, inner = self._refine(roots[items], colors)

@@ -48,14 +48,17 @@ class Forms:
         """Return each node's place in bliss's canonical order of its piece."""
         return self._spread(self.leaders, bliss.canonical_places(self.pieces.take(self.leaders)))
 
-    def orbits(self) -> Indices:
-        """Number the nodes, alike within a kind where an isomorphism maps one to the other."""
+    def orbits(self, complete: bool) -> Indices:
+        """Number the nodes, alike within a kind where an isomorphism maps one to the other.
+
+        Unless ``complete``, only the symmetries that walks find count.
+        """
         pieces = self.pieces.take(self.leaders)
         cells, firsts = number_rows(np.stack([owners_of(pieces.offsets), pieces.colors], axis=1))
         orbits, failed = np.arange(len(cells), dtype=np.int32), np.zeros(len(pieces), np.bool_)
         scratch = tuple(np.zeros((5, len(cells)), np.int32))
         kernels.find_symmetries(pieces.rows, firsts[cells], scratch, orbits, failed)
-        if len(hard := np.flatnonzero(failed)):
+        if complete and len(hard := np.flatnonzero(failed)):
             nodes = positions_of(pieces.offsets, hard)
             orbits[nodes] = nodes[bliss.orbits(pieces.take(hard))]
         return self._spread(self.leaders, orbits)

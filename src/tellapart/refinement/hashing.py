@@ -5,7 +5,6 @@ one at a time, and their colors still compare. Equal colors always get equal nam
 """
 
 import hashlib
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,17 +13,9 @@ from tellapart.refinement import batch_kernels
 from tellapart.refinement.engine import initial_colors
 from tellapart.refinement.fingerprints import seeds_and_keys
 from tellapart.refinement.multisets import combine
-from tellapart.refinement.relations import Direction, Relations
-from tellapart.runtime.arrays import Array, Integers, Words
+from tellapart.refinement.relations import Relations, relations_of
+from tellapart.runtime.arrays import Array, Indices, Words, owners_of
 from tellapart.runtime.threads import serial_chunks
-
-
-class Request(NamedTuple):
-    """How to run a test. Without a seed, hashes use the pinned constants of fingerprints."""
-
-    depth: int | None = None
-    direction: Direction = "both"
-    seed: int | None = None
 
 
 def starting_hashes(
@@ -51,12 +42,10 @@ def hashed(colors: Words, *columns: Array) -> Words:
     return np.ascontiguousarray(lanes.T)
 
 
-def settled_depth(rounds: Integers, before: Words, after: Words) -> int:
-    """Return the depth at which every graph is stable and their classes are final.
-
-    A graph's last round splits none of its own classes, but may set it apart from another graph.
-    ``before`` and ``after`` are the hashes around that round.
-    """
-    most = int(rounds.max(initial=0))
-    last = rounds == most
-    return most and most - int(combine(before[last]).max() == combine(after[last]).max())
+def node_types(graphs: GraphSet) -> Indices:
+    """Number the nodes by their labels and loops, which is where tuples and GD-WL start."""
+    relations, loops = relations_of(graphs), np.zeros(graphs.num_nodes, np.int32)
+    own = np.flatnonzero(owners_of(relations.indptr) == relations.indices)
+    if len(own):
+        loops[relations.indices[own]] = 1 + relations.codes[own]
+    return combine(initial_colors(graphs), loops)

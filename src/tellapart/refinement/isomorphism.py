@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tellapart.graphs.arcs import sort_order
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement.engine import graph_colors, refine_graphs
 from tellapart.refinement.forms import Forms
@@ -34,23 +34,27 @@ def isomorphism_classes(graphs: GraphSet, colors: Indices | None = None) -> Indi
     return combine(classes, apart)
 
 
-def node_orbits(graphs: GraphSet, colors: Indices | None = None) -> Indices:
+def node_orbits(
+    graphs: GraphSet, colors: Indices | None = None, *, complete: bool = True
+) -> Indices:
     """Number the nodes, alike where an isomorphism of their graphs maps one to the other.
 
-    No model that is equivariant, and sees one graph at a time, separates such nodes.
+    No model that is equivariant, and sees one graph at a time, separates such nodes. Unless
+    ``complete``, time is that of 1-WL, and a few orbits may fall apart.
     """
     colors = refine_graphs(graphs).colors if colors is None else colors
     if colors.max(initial=-1) + 1 == len(colors):
         return colors
-    return _orbits(graphs, colors, cut(graphs, colors)[0])
+    return _orbits(graphs, colors, cut(graphs, colors)[0], complete)
 
 
-def _orbits(graphs: GraphSet, colors: Indices, pieces: Pieces) -> Indices:
+def _orbits(graphs: GraphSet, colors: Indices, pieces: Pieces, complete: bool = True) -> Indices:
     within = np.empty_like(colors)
     within[pieces.nodes] = pieces.sizes.repeat(pieces.sizes)
     if len(hard := pieces.unsettled()):
         part = pieces.take(hard)
-        within[part.nodes] = -1 - Forms(part, part.groups()).exact().orbits()
+        forms = Forms(part, part.groups())
+        within[part.nodes] = -1 - (forms.exact() if complete else forms).orbits(complete)
     orbits = combine(colors, within)
     if len(graphs) == 1:
         return orbits
@@ -129,7 +133,7 @@ def mappings(graphs: GraphSet, *, complete: bool = True) -> dict[int, Indices]:
 
     Unless ``complete``, time is that of 1-WL, and a few isomorphic pairs may be left out.
     """
-    colors = refine_graphs(graphs).colors
+    colors = graphs.derived(refine_graphs).colors
     classes = graph_colors(graphs, colors)
     chosen = np.flatnonzero((classes[::2] == classes[1::2]).repeat(2))
     pieces, starts = cut(graphs, colors, chosen)

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tellapart.graphs.arcs import sort_order
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import piece_kernels as kernels
 from tellapart.refinement.multisets import combine

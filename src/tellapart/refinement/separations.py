@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement.engine import initial_colors
-from tellapart.refinement.multisets import combine
-from tellapart.refinement.relations import relations_of
-from tellapart.runtime.arrays import Indices, owners_of
+from tellapart.refinement.separation_kernels import find_differences
+from tellapart.runtime.arrays import Array, Indices
+
+_BOUNDS = np.arange(3)
 
 
 class Separation(NamedTuple):
@@ -30,23 +29,15 @@ class Separation(NamedTuple):
     counts: tuple[int, int]
 
 
-def first_difference(colors: Indices, split: int, depth: int) -> Separation | None:
-    """Find the first item whose color is not equally frequent before and after ``split``."""
-    if not len(colors):
-        return None
-    if (classes := int(colors.max()) + 1) > 8 * len(colors):  # A few colors of a large set.
-        return first_difference(combine(colors), split, depth)
-    before = np.bincount(colors[:split], minlength=classes)
-    after = np.bincount(colors[split:], minlength=classes)
-    item = int((before != after)[colors].argmax())
-    side, counts = int(item >= split), (int(before[colors[item]]), int(after[colors[item]]))
-    return Separation(depth, side, (item - side * split,), counts) if len(set(counts)) > 1 else None
-
-
-def node_types(graphs: GraphSet) -> Indices:
-    """Number the nodes by their labels and loops, which is where tuples and GD-WL start."""
-    relations, loops = relations_of(graphs), np.zeros(graphs.num_nodes, np.int32)
-    own = np.flatnonzero(owners_of(relations.indptr) == relations.indices)
-    if len(own):
-        loops[relations.indices[own]] = 1 + relations.codes[own]
-    return combine(initial_colors(graphs), loops)
+def first_differences(
+    colors: Indices, offsets: Array, pairs: Array, depth: int
+) -> dict[int, Separation]:
+    """Compare the colors in segments 2i and 2i + 1, for each i in ``pairs``."""
+    bounds = offsets[2 * pairs[:, None] + _BOUNDS].astype(np.int64)
+    counts = np.zeros((colors.max(initial=0) + 1, 2), np.int32)
+    find_differences(colors, bounds, counts, found := np.zeros((len(pairs), 4), np.int64))
+    return {
+        pair: Separation(depth, side, (item,), (first, second))
+        for pair, (side, item, first, second) in zip(pairs.tolist(), found.tolist(), strict=True)
+        if first != second
+    }

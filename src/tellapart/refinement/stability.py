@@ -1,8 +1,9 @@
-"""`Stability`: whether a round of a tuple or distance test has split any class of a graph."""
+"""When the colors of a test above 1-WL are stable."""
 
 import numpy as np
 
 from tellapart.refinement import batch_kernels as kernels
+from tellapart.refinement.multisets import combine
 from tellapart.runtime.arrays import Bools, Integers, Words
 from tellapart.runtime.threads import serial_chunks
 
@@ -38,6 +39,17 @@ class Stability:
         self._counts, self._sample_counts = self._counts[kept], self._sample_counts[kept]
         if self._uncounted is not None:
             self._uncounted = self._uncounted.compress(kept, axis=1)
+
+
+def settled_depth(rounds: Integers, before: Words, after: Words) -> int:
+    """Return the depth at which every graph is stable and their classes are final.
+
+    A graph's last round splits none of its own classes, but may set it apart from another graph.
+    ``before`` and ``after`` are the hashes around that round.
+    """
+    most = int(rounds.max(initial=0))
+    last = rounds == most
+    return most and most - int(combine(before[last]).max() == combine(after[last]).max())
 
 
 def _gained_classes(colors: Words, counts: Integers) -> Bools:

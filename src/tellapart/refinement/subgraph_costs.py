@@ -15,7 +15,7 @@ def subgraph_cost(graphs: GraphSet, radius: int, depth: int | None) -> Cost:
     """Estimate the colors of a subgraph test."""
     most = 2 * PLAIN_ROUNDS
     work = hashing_work(graphs, radius, most if depth is None else min(depth, most))
-    return Cost(float(work.sum()), 160.0 * graphs.num_nodes + 16.0 * len(graphs.arcs))
+    return Cost(float(work.sum()), 160.0 * graphs.num_nodes + 48.0 * len(graphs.arcs))
 
 
 def hashing_work(graphs: GraphSet, radius: int, depth: int | None) -> Floats:

@@ -6,14 +6,18 @@ from tellapart.features.costs import PerThread, chunks_by_cost
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import subgraph_kernels as kernels
 from tellapart.refinement.error_bounds import merge_chance, sum_chance, union_bound
-from tellapart.refinement.hashing import Request, starting_hashes
+from tellapart.refinement.hashing import starting_hashes
+from tellapart.refinement.isomorphism import node_orbits
 from tellapart.refinement.relations import relations_of
+from tellapart.refinement.request import Request
 from tellapart.refinement.subgraph_costs import hashing_work
 from tellapart.refinement.subgraph_kernels import Questions, Results, Scratch, Structure
 from tellapart.runtime.arrays import Array, Indices, Words, frozen, offsets_of
 from tellapart.runtime.limits import require_work
 from tellapart.runtime.threads import map_chunks
 
+_ORBIT_WORK = 500
+"""From this many operations for each node and arc, it pays to take one root of each orbit."""
 _NO_QUESTIONS = Questions(*np.empty((2, 0), np.int32), np.empty((0, 2), np.uint64))
 
 
@@ -24,19 +28,25 @@ class Subgraphs:
         self.graphs, self.radius, self.depth = graphs, min(radius, graphs.num_nodes), request.depth
         self.relations = relations_of(graphs, request.direction)
         self.starts = starting_hashes(graphs, self.relations, request.seed)
+        self.work = hashing_work(graphs, self.radius, self.depth)
         self.spaces = PerThread(self._make_space)
 
     def of_roots(self) -> Results:
         """Return the hash of each node's subgraph."""
-        roots = np.arange(self.graphs.num_nodes, dtype=np.int32)
-        return self._hash(roots, self.graphs.node_offsets, _NO_QUESTIONS)
+        graphs, roots = self.graphs, np.arange(self.graphs.num_nodes, dtype=np.int32)
+        if self.work.sum() <= _ORBIT_WORK * (graphs.num_nodes + len(graphs.arcs) + 1000):
+            return self._hash(roots, _NO_QUESTIONS)
+        _, firsts, orbits = np.unique(graphs.derived(evident_orbits), True, True)
+        roots = np.sort(firsts).astype(np.int32)
+        rows = roots.searchsorted(firsts)[orbits]
+        return Results._make(array[rows] for array in self._hash(roots, _NO_QUESTIONS))
 
     def of_pairs(self, pairs: Array) -> Words:
         """Return the hash of each pair's second node in the subgraph of its first, or zero."""
         order, out = pairs[:, 0].argsort(), np.zeros((len(pairs), 2), np.uint64)
         roots, counts = np.unique(pairs[:, 0].astype(np.int32), return_counts=True)
         questions = Questions(offsets_of(counts), pairs[order, 1].astype(np.int32), out.copy())
-        self._hash(roots, roots.searchsorted(self.graphs.node_offsets), questions)
+        self._hash(roots, questions)
         out[order] = questions.answers
         return out
 
@@ -53,8 +63,8 @@ class Subgraphs:
         items = float(results.sizes.sum() + len(results.sizes))
         return union_bound(items, int(results.rounds.max(initial=0)) + 1, chance)
 
-    def _hash(self, roots: Indices, offsets: Array, questions: Questions) -> Results:
-        """Hash the subgraphs of sorted roots, of which each graph's start at its offset."""
+    def _hash(self, roots: Indices, questions: Questions) -> Results:
+        """Hash the subgraphs of sorted roots."""
         graphs, results = self.graphs, _results(len(roots))
         depth = -1 if self.depth is None else min(self.depth, graphs.num_nodes + 1)
 
@@ -63,8 +73,8 @@ class Subgraphs:
             asked = questions._replace(offsets=questions.offsets[start:])
             self._run(roots[start:stop], depth, part, asked)
 
-        work = hashing_work(graphs, self.radius, self.depth)
-        work *= (offsets[1:] - offsets[:-1]) / np.maximum(graphs.sizes, 1)
+        offsets = roots.searchsorted(graphs.node_offsets)
+        work = self.work * (offsets[1:] - offsets[:-1]) / np.maximum(graphs.sizes, 1)
         require_work(work.sum(), "hashing every subgraph", "give a low depth, or use refine")
         map_chunks(run, chunks_by_cost(offsets, work), "Refining subgraphs")
         return results
@@ -93,6 +103,11 @@ class Subgraphs:
         hashes, table = np.empty((2, size, 2), np.uint64), np.empty(8 * size + 16, np.int32)
         view = Structure(*(frozen(array.view()) for array in part))
         return Scratch(nodes, places, hashes, table), part, view
+
+
+def evident_orbits(graphs: GraphSet) -> Indices:
+    """Number the roots, alike only where a symmetry shows their subgraphs to be isomorphic."""
+    return node_orbits(graphs, complete=False)
 
 
 def _results(count: int) -> Results:
