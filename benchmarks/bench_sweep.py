@@ -5,7 +5,9 @@ from benchmarks.sweep.cases import cases, measure
 
 def run():
     for case in cases():
-        beside, growth = zip(*(measure(case, shape) for shape in case.shapes), strict=True)
-        for rows in ([row for rows in beside for row in rows], growth):
-            if rows:
-                yield max(rows, key=lambda row: row.gap)
+        beside, growth = [], []
+        for shape in case.shapes:
+            rows, row = measure(case, shape)
+            beside += rows
+            growth.append(row)
+        yield from (max(rows, key=lambda row: row.gap) for rows in (beside, growth) if rows)

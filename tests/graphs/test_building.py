@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tellapart as ta
+from tellapart.graphs import counting, sorting
 from tellapart.graphs.annotations import Split, Targets
 from tellapart.graphs.building import add_labels, concatenate, from_edges
 from tellapart.graphs.labels import Field, Labels
@@ -53,9 +54,28 @@ def check(size, rows, undirected, merge, labelled):
     st.booleans(),
     st.booleans(),
     st.integers(0, 2),
+    st.booleans(),
 )
-def test_rows_become_sorted_arcs(rows, undirected, merge, labelled):
-    check(5, rows, undirected, merge, labelled)
+def test_rows_become_sorted_arcs(rows, undirected, merge, labelled, in_one_call):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sorting, "_FEW_ROWS", 99 if in_one_call else -1)
+        patch.setattr(sorting, "_ROWS_AT_ONCE", 3)
+        check(5, rows, undirected, merge, labelled)
+
+
+@pytest.mark.parametrize("size", [1, 700, 2**16, 2**16 + 1, 2**18, 300_001])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_counting_sorts_equal_stable_sorts(monkeypatch, size, threads):
+    monkeypatch.setattr("tellapart.runtime.threads._CHUNK_WORK", 9000)
+    keys, minor = np.random.default_rng(size).integers(size, size=(2, 40_000), dtype=np.int32)
+    keys[::3], keys[1] = keys[0], size - 1
+    with ta.limits(threads=threads):
+        offsets, (ordered,) = counting.sort_by(keys, size, minor)
+        order = counting.sort_order((keys, size), (minor, size))
+    assert (ordered == minor[keys.argsort(kind="stable")]).all()
+    assert (offsets == np.sort(keys).searchsorted(np.arange(size + 1))).all()
+    assert (counting.count_keys(keys, size) == np.diff(offsets)).all()
+    assert (order == np.lexsort((minor, keys))).all()
 
 
 @pytest.mark.parametrize("undirected", [False, True])
@@ -88,9 +108,10 @@ def test_input_of_several_chunks_agrees_with_scipy():
         ([1, 1], 1, "different graphs"),
     ],
 )
-def test_bad_ends_are_refused(sizes, head, message):
-    with pytest.raises(ta.InputError, match=message):
-        from_edges(sizes, np.array([0]), np.array([head]))
+@pytest.mark.parametrize("rows", [1, 5000])
+def test_bad_ends_are_refused(sizes, head, message, rows):
+    with pytest.raises(ta.InputError, match=f"edge {rows - 1} .*{message}"):
+        from_edges(sizes, np.zeros(rows, int), np.array([0] * (rows - 1) + [head]))
 
 
 def test_too_many_nodes_are_refused_before_allocating():

@@ -144,3 +144,15 @@ def test_input_that_would_be_misread(call, message):
 
 def test_cfi_over_parallel_edges():
     assert ta.generators.cfi(nx.MultiGraph([(0, 1), (0, 1)])).num_edges == 24
+
+
+@pytest.mark.parametrize("name", ["csl", "rook", "paley", "petersen", "random_graphs"])
+def test_an_absurd_size_is_refused(name):
+    with pytest.raises(ta.LimitError, match="memory"):
+        getattr(ta.generators, name)(10**400)
+
+
+@pytest.mark.parametrize("skips", [2, []])
+def test_skips_must_be_a_list(skips):
+    with pytest.raises(ta.InputError, match="at least one skip"):
+        ta.generators.csl(skips=skips)

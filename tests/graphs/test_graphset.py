@@ -23,6 +23,18 @@ def test_indexing_gives_the_chosen_graphs(graphs, data):
     assert list(taken.graph_ids) == [pick % len(graphs) for pick in picks]
 
 
+@given(plain.graph_lists(), st.slices(6))
+def test_slices_and_iteration_equal_indexing_by_positions(graphs, chosen):
+    built, positions = build(*graphs), list(range(len(graphs)))
+
+    def contents(part):
+        values = part.edges, part.sizes, part.graph_ids, ta.fingerprint(part)
+        return [each.tolist() for each in values], part.directed, part.arcs.simple
+
+    assert contents(built[chosen]) == contents(built[positions[chosen]])
+    assert list(map(contents, built)) == [contents(built[[at]]) for at in positions]
+
+
 @pytest.mark.parametrize(
     ("level", "count", "kept"),
     [("graph", 2, [1]), ("node", 7, [3, 4, 5, 6]), ("edge", 5, [2, 3, 4])],
@@ -66,6 +78,9 @@ def test_directed_false_pairs_arcs_off_with_their_reverses(graph):
     wanted = build(plain.undirected(len(graph), expected, graph.labels))
     assert (found.directed, found.num_edges) == (False, len(expected))
     assert ta.fingerprint(found) == ta.fingerprint(wanted)
+    rows = np.array(graph.arcs, float).reshape(-1, 3)
+    direct = ta.as_graphs(rows, directed=False, format="edges", num_nodes=len(graph))
+    assert direct.edges.tolist() == found.edges.tolist()
 
 
 @pytest.mark.parametrize("change", ["none", "drop up", "drop down", "relabel"])

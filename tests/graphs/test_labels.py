@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tellapart as ta
+from tellapart.graphs.digests import canonical
 from tellapart.graphs.labels import Labels
 from tests.plain import partition
 
@@ -35,6 +36,13 @@ def test_arrays_are_coded_and_digested_like_their_rows(rows, dtype):
     array = np.array(rows, dtype)
     assert partition(Labels.of(array).codes) == partition(rows)
     assert digests(array) == digests([row[0] if len(row) == 1 else row for row in rows])
+
+
+@given(st.lists(st.lists(st.sampled_from([0, -0.0, True, 1.0, 10**400, 2**53 + 1, np.inf, NAN]))))
+def test_rows_of_numbers_are_coded_at_once_as_they_are_one_by_one(rows):
+    rows = [[cell if cell == cell else float("nan") for cell in row] for row in rows * 2]
+    assert partition(Labels.of(rows).codes) == partition(list(map(canonical, rows)))
+    assert digests(rows) == [digests([row])[0] for row in rows]
 
 
 def test_signed_zeros_and_nans_in_arrays():

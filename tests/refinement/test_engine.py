@@ -1,3 +1,4 @@
+from collections import defaultdict
 from dataclasses import replace
 
 import networkx as nx
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 import tellapart as ta
 from tellapart.refinement import engine, engine_kernels, multisets
 from tellapart.refinement.relations import relations_of
-from tellapart.runtime.arrays import frozen
+from tellapart.runtime.arrays import frozen, owners_of
 from tests import plain
 from tests.plain import Plain, build, partition
 from tests.refinement import naive_wl
@@ -18,6 +19,7 @@ directions = st.sampled_from(["both", "incoming"])
 
 
 def force(patch, mode):
+    patch.setattr(engine, "_SMALL_WORK", 2**30 if mode == "small" else 0)
     patch.setattr(engine, "_TOLERATED_WASTE", 0 if mode != "dense" else 2**60)
     patch.setattr(engine, "_ROUND_COST", 2**16 if mode == "sparse" else 0)
 
@@ -51,9 +53,12 @@ def check_history(graphs, history, direction="both"):
         assert history.count(depth) == len(set(colors)) == history.at(depth).max(initial=-1) + 1
 
 
+@pytest.mark.parametrize("mode", ["dense", "small"])
 @given(plain.graph_lists(max_nodes=9), st.none() | st.integers(0, 3), directions)
-def test_refine_equals_the_definition(graphs, depth, direction):
-    coloring = ta.refine(build(*graphs), depth=depth, direction=direction)
+def test_refine_equals_the_definition(mode, graphs, depth, direction):
+    with pytest.MonkeyPatch.context() as patch:
+        force(patch, mode)
+        coloring = ta.refine(build(*graphs), depth=depth, direction=direction)
     assert partition(coloring.node_colors) == naive_wl.node_colors(graphs, depth, direction)
     assert partition(coloring.graph_colors) == naive_wl.graph_colors(graphs, depth, direction)
 
@@ -62,7 +67,7 @@ def test_refine_equals_the_definition(graphs, depth, direction):
 @pytest.mark.parametrize("seed", range(10))
 def test_dense_and_sparse_rounds_give_the_same_classes_and_names(monkeypatch, seed, direction):
     graphs, names = deep_graphs(seed), []
-    for mode in ("dense", "sparse", "mixed"):
+    for mode in ("dense", "sparse", "mixed", "small"):
         force(monkeypatch, mode)
         history = engine.refine_graphs(build(*graphs), None, direction)
         check_history(graphs, history, direction)
@@ -72,10 +77,10 @@ def test_dense_and_sparse_rounds_give_the_same_classes_and_names(monkeypatch, se
         names.append(engine.refine_colors(relations, colors, keys=keys).names.tolist())
         stopped = engine.refine_graphs(build(*graphs), 3, direction)
         assert partition(stopped.colors) == partition(history.at(3))
-    assert names[0] == names[1] == names[2]
+    assert names[0] == names[1] == names[2] == names[3]
 
 
-@pytest.mark.parametrize("mode", ["dense", "sparse"])
+@pytest.mark.parametrize("mode", ["dense", "sparse", "small"])
 @pytest.mark.parametrize("key", [0, 2**63])
 @given(graphs=plain.graph_lists(max_nodes=9) | st.integers(0, 4).map(deep_graphs))
 def test_a_hash_of_one_bit_or_none_still_gives_exact_classes(mode, key, graphs):
@@ -111,7 +116,8 @@ def test_a_long_path_takes_few_dense_rounds(monkeypatch):
 
 
 @pytest.mark.parametrize("labels", [3, 2**15, 2**16 - 1, 2**16, 2**21])
-def test_short_lists_are_packed_exactly_at_every_width(labels):
+def test_short_lists_are_packed_exactly_at_every_width(monkeypatch, labels):
+    force(monkeypatch, "dense")
     random = np.random.default_rng(labels)
     rows = random.integers(400, size=(500, 2)).tolist()
     graph = plain.undirected(400, [(u, v, 1 + u % 2) for u, v in rows if u != v])
@@ -125,6 +131,24 @@ def test_short_lists_are_packed_exactly_at_every_width(labels):
     )
     refined = engine.refine_colors(wide, colors.astype(np.int32), 1).colors[-400:]
     assert partition(refined) == naive_wl.node_colors([Plain((1, 2) * 200, graph.arcs)], 1)
+
+
+@pytest.mark.parametrize("kinds", [1, 3, 40])
+@pytest.mark.parametrize("directed", [False, True])
+def test_relations_in_many_chunks_list_the_arcs_between_each_pair(monkeypatch, kinds, directed):
+    monkeypatch.setattr("tellapart.runtime.threads._SERIAL_WORK", 8)
+    rows = np.random.default_rng(kinds).integers((25, 25, kinds), size=(300, 3)).tolist()
+    graph = Plain((1,) * 25, tuple(rows)) if directed else plain.undirected(25, rows)
+    with ta.limits(threads=3):
+        relations = relations_of(build(graph))
+    expected = defaultdict(lambda: [[], [], []])
+    for u, v, label in sorted(map(tuple, graph.arcs)):
+        expected[u, v][2 if u == v else 0].append(label)
+        expected[v, u][1] += [label] * (u != v)
+    values, ends = relations.labels.values(), (owners_of(relations.indptr), relations.indices)
+    assert list(zip(*ends, strict=True)) == sorted(expected)
+    for code, pair in zip(relations.codes, sorted(expected), strict=True):
+        assert [sorted(values[x] for x in way) for way in relations.arcs_of(code)] == expected[pair]
 
 
 def test_threads_do_not_change_colors():

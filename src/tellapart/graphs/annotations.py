@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from tellapart.runtime.arrays import Array, Floats, Integers
+from tellapart.runtime.arrays import Array, Bools, Floats, Integers
 
 Level: TypeAlias = Literal["graph", "node", "edge", "link"]
 
@@ -86,8 +87,14 @@ class Split:
 
     def take(self, items: Array) -> "Split":
         """Return the split of some items, by their new positions."""
-        parts = {name: np.flatnonzero(np.isin(items, part)) for name, part in self.parts.items()}
-        return replace(self, parts=parts)
+        chosen = {name: mask.take(items, mode="clip") for name, mask in self._masks.items()}
+        return replace(self, parts={name: mask.nonzero()[0] for name, mask in chosen.items()})
+
+    @cached_property
+    def _masks(self) -> dict[str, Bools]:
+        """Which items each part holds, up to one that it does not."""
+        parts = self.parts.items()
+        return {name: np.bincount(p, minlength=p.max(initial=0) + 2) > 0 for name, p in parts}
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,8 @@ def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> int:
 
     def inspect(start: int, stop: int) -> Any:
         upward = np.empty((indptr.item(stop) - indptr.item(start), 3), np.int32)
-        return arc_kernels.inspect(indptr, indices, codes, start, stop, upward)
+        hints = np.empty(arc_kernels.HINTS, np.int32)
+        return arc_kernels.inspect(indptr, indices, codes, start, stop, upward, hints)
 
     if len(indices) < _FEW_ARCS:
         flags, balance = inspect(0, len(indptr) - 1)

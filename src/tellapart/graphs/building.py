@@ -19,7 +19,7 @@ from tellapart.runtime.limits import require_indexable, require_memory
 
 Features: TypeAlias = Literal["all", "labels", "none"]
 
-_FEATURES = get_args(Features)
+FEATURES = get_args(Features)
 _ROWS_AT_ONCE = 2**15
 
 
@@ -60,7 +60,7 @@ def from_edges(
         ``graph_ids``, ``node_ids``, ``targets`` and ``splits``, as in `GraphSet`. Edge targets
         and splits are given by row.
     """
-    require_choice("features", features, _FEATURES)
+    require_choice("features", features, FEATURES)
     offsets = node_offsets(sizes, len(tails) * (1 + undirected), source.name)
     size = offsets.item(-1)
     node_labels = labels = weights = identities = None

@@ -8,6 +8,7 @@ import dataclasses
 import datetime
 import enum
 import hashlib
+import math
 import operator
 import struct
 import uuid
@@ -71,12 +72,23 @@ def canonical(value: Any) -> Hashable:
     return value
 
 
+def canonical_values(values: Sequence[Any]) -> Sequence[Hashable]:
+    """Return `canonical` of each value. Rows of numbers are checked all at once."""
+    are_rows = set(map(type, values)) <= {tuple, list}
+    if are_rows and set(map(type, chain.from_iterable(values))) <= {bool, int, float}:
+        with suppress(OverflowError):
+            if not math.isnan(sum(map(sum, values))):
+                return list(map(tuple, values))
+    return list(map(canonical, values))
+
+
 def digest_values(values: Sequence[Any]) -> Words:
     """Return the digests of canonical values, in an array of shape (values, 2)."""
     kinds = set(map(type, values)) if len(values) >= _MANY else None
     if kinds == {int} or kinds == {float}:
         with suppress(OverflowError):
-            return digest_numbers(np.array(values, np.int64 if int in kinds else np.float64))
+            dtype = np.int64 if int in kinds else np.float64
+            return digest_numbers(np.fromiter(values, dtype, len(values)))
     elif kinds == {tuple} and len(set(map(len, values))) == 1 and values[0]:
         cells = digest_values(list(chain.from_iterable(values)))
         return digest_rows(cells.reshape(len(values), -1, 2))

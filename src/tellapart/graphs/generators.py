@@ -1,6 +1,6 @@
 """Graphs that are hard to tell apart, by construction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -66,6 +66,8 @@ def csl(
     GraphSet(150 graphs, 6150 nodes, 12300 edges)
     """
     size, copies = require_count("size", size, 5), require_count("copies", copies, 1)
+    if not isinstance(skips, Sized) or not len(skips):
+        raise InputError(f"skips must list at least one skip, as [2, 3] does, not {skips!r}")
     for skip in skips:
         if 2 * require_count("a skip", skip, 2) >= size:
             raise InputError(f"a skip must be below half of the {size} nodes, not {skip}")
@@ -172,7 +174,7 @@ def paley(order: int) -> GraphSet:
     (GraphSet(1 graphs, 25 nodes, 150 edges), GraphSet(1 graphs, 7 nodes, 21 arcs))
     """
     order = require_count("order", order, 3)
-    require_memory(_BYTES_AN_EDGE * order**2 / 2, "the Paley graph", "use a smaller order")
+    require_memory(_BYTES_AN_EDGE * order**2 // 2, "the Paley graph", "use a smaller order")
     prime = next((p for p in range(2, isqrt(order) + 1) if order % p == 0), order)
     degree = round(np.log(order) / np.log(prime))
     if prime == 2 or prime**degree != order:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tellapart.graphs.annotations import Source, Split, Targets
 from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.counting import gather, sort_by
 from tellapart.graphs.labels import Labels
 from tellapart.runtime.arrays import (
     Array,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Ids: TypeAlias = Array | Sequence[Hashable]
+_Chosen: TypeAlias = slice | Array
 _Derived = TypeVar("_Derived")
 
 
@@ -83,7 +85,7 @@ class GraphSet:
         return len(self.node_offsets) - 1
 
     def __iter__(self) -> Iterator["GraphSet"]:
-        return (self[graph] for graph in range(len(self)))
+        return (self._take(slice(graph, graph + 1)) for graph in range(len(self)))
 
     def __repr__(self) -> str:
         kind = "arcs" if self.directed else "edges"
@@ -185,7 +187,10 @@ class GraphSet:
             which = which[0]  # scikit-learn indexes whatever has a shape as ``[rows, ...]``.
         if isinstance(which, slice | int | np.integer):
             picked = range(len(self))[which]
-            return self._take(np.array(picked, np.int64, ndmin=1))
+            if isinstance(picked, int):
+                return self._take(slice(picked, picked + 1))
+            is_run = picked.step == 1 and len(picked) > 0
+            return self._take(slice(picked.start, picked.stop) if is_run else _spelled(picked))
         index = np.asarray(which)
         if index.ndim > 1 or (index.size and index.dtype.kind not in "biu"):
             raise InputError(f"index a GraphSet by positions, a slice or a mask, not {which!r}")
@@ -195,43 +200,66 @@ class GraphSet:
             raise IndexError(f"a position is out of range for {len(self):,} graphs")
         return self._take(index.astype(np.int64).reshape(-1) % len(self))
 
-    def _take(self, graphs: Array) -> "GraphSet":
+    def _take(self, graphs: _Chosen) -> "GraphSet":
         """Return the chosen graphs, in time that follows their size. Link targets are dropped."""
-        old, sizes = self.arcs, self.sizes[graphs]
-        arc_counts = self.arc_offsets[1:][graphs] - self.arc_offsets[graphs]
-        require_indexable(int(max(sizes.sum(), arc_counts.sum())), "nodes or arcs")
-        offsets = offsets_of(sizes)
-        nodes = positions_of(self.node_offsets, graphs)
-        kept = positions_of(self.arc_offsets, graphs)
+        old, input_arcs = self.arcs, None
+        nodes, offsets = _select(self.node_offsets, graphs)
+        kept, indptr = _select(old.indptr, nodes)
+        arc_offsets = indptr[offsets]
+        shifts = offsets[:-1] - self.node_offsets[graphs]
         arcs = Arcs(
-            offsets_of(old.indptr[1:][nodes] - old.indptr[nodes]),
-            old.indices[kept] + (offsets[:-1] - self.node_offsets[graphs]).repeat(arc_counts),
+            indptr,
+            _shifted(old.indices[kept], shifts, arc_offsets),
             None if old.labels is None else old.labels.take(kept),
             None if old.weights is None else old.weights[kept],
+            0 if old.simple else None,
         )
-        rows = kept if self.input_arcs is None else self.derived(_row_of_arc)[kept]
-        listed = np.flatnonzero(rows >= 0).astype(np.int32)
-        owners = owners_of(offsets_of(arc_counts))
+        if self.input_arcs is not None:
+            starts, listed = self.derived(_input_arcs_by_graph)
+            rows, row_offsets = _select(starts, graphs)
+            shifts = arc_offsets[:-1] - self.arc_offsets[graphs]
+            input_arcs = _shifted(listed[rows], shifts, row_offsets)
         taken = GraphSet(
             offsets,
             arcs,
             None if self.node_labels is None else self.node_labels.take(nodes),
-            self.ids_of_graphs(graphs),
-            None if self.node_ids is None else _pick(self.node_ids, nodes),
+            self.ids_of_graphs(_spelled(graphs)),
+            None if self.node_ids is None else _pick(self.node_ids, _spelled(nodes)),
             source=self.source,
-            input_arcs=listed[np.lexsort((rows[listed], owners[listed]))],
+            input_arcs=input_arcs,
         )
         if self.targets is None and not self.splits:
             return taken
-        items = {"graph": graphs, "node": nodes}
+        items = {"graph": _spelled(graphs), "node": _spelled(nodes)}
         if self.has_edge_items:
-            items["edge"] = _inverse(self.edge_arcs, len(old))[kept[taken.edge_arcs]]
+            items["edge"] = self.derived(_edge_of_arc)[kept][taken.edge_arcs]
         targets = self.targets if self.targets and self.targets.level in items else None
         return replace(
             taken,
             targets=targets and targets.take(items[targets.level]),
             splits=tuple(s.take(items[s.level]) for s in self.splits if s.level in items),
         )
+
+
+def _select(offsets: Indices, segments: _Chosen) -> tuple[_Chosen, Indices]:
+    """Return the positions of the chosen segments, and where each then starts."""
+    if isinstance(segments, slice):
+        first, stop = offsets.item(segments.start), offsets.item(segments.stop)
+        return slice(first, stop), offsets[segments.start : segments.stop + 1] - first
+    sizes = offsets[1:][segments] - offsets[segments]
+    require_indexable(int(sizes.sum()), "nodes or arcs")
+    return positions_of(offsets, segments), offsets_of(sizes)
+
+
+def _shifted(values: Indices, shifts: Indices, offsets: Indices) -> Indices:
+    """Add its own shift to each segment of values."""
+    return values + (shifts if len(shifts) == 1 else shifts.repeat(offsets[1:] - offsets[:-1]))
+
+
+def _spelled(chosen: _Chosen | range) -> Array:
+    if isinstance(chosen, np.ndarray):
+        return chosen
+    return np.arange(chosen.start, chosen.stop, chosen.step or 1)
 
 
 def _pick(ids: Ids, positions: Array) -> Ids:
@@ -241,12 +269,14 @@ def _pick(ids: Ids, positions: Array) -> Ids:
     return [ids[position] for position in positions.tolist()]
 
 
-def _row_of_arc(graphs: GraphSet) -> Indices:
+def _input_arcs_by_graph(graphs: GraphSet) -> tuple[Indices, Indices]:
     assert graphs.input_arcs is not None
-    return _inverse(graphs.input_arcs, len(graphs.arcs))
+    owners = gather(owners_of(graphs.arc_offsets), graphs.input_arcs)
+    starts, (listed,) = sort_by(owners, len(graphs), graphs.input_arcs)
+    return starts, listed
 
 
-def _inverse(positions: Indices, size: int) -> Indices:
-    inverse = np.full(size, -1, np.int32)
-    inverse[positions] = np.arange(len(positions), dtype=np.int32)
-    return inverse
+def _edge_of_arc(graphs: GraphSet) -> Indices:
+    edges = np.full(len(graphs.arcs), -1, np.int32)
+    edges[graphs.edge_arcs] = np.arange(len(graphs.edge_arcs), dtype=np.int32)
+    return edges

@@ -1,9 +1,10 @@
 """`Labels`: one value for each node or edge, held as small integer codes."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,7 +106,7 @@ class Labels:
     def values(self) -> list[Hashable]:
         """Return the value of each code: a scalar, or a tuple where there are several columns."""
         columns = [[(v,) for v in b] if isinstance(b, list) else b.tolist() for b in self.blocks]
-        rows = (tuple(chain.from_iterable(cells)) for cells in zip(*columns, strict=True))
+        rows = (tuple(itertools.chain.from_iterable(cells)) for cells in zip(*columns, strict=True))
         return [row[0] if len(row) == 1 else row for row in rows]
 
     def digests(self) -> Words:
@@ -178,18 +179,19 @@ def _as_words(rows: Array) -> Array:
 
 
 def _of_objects(values: Sequence[Any]) -> Labels:
-    if not _PLAIN_TYPES.issuperset(map(type, values)):
-        if set(map(type, values)) == {float}:
-            return Labels.of(np.array(values))
-        values = list(map(digests.canonical, values))
+    kinds = set(map(type, values))
+    if kinds == {float}:
+        return Labels.of(np.array(values))
+    if not kinds <= _PLAIN_TYPES:
+        values = digests.canonical_values(values)
+    code_of: dict[Hashable, int] = defaultdict(itertools.count().__next__)
     try:
-        distinct = list(dict.fromkeys(values))
+        codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
     except TypeError as error:
         raise InputError(
             f"a label is not hashable ({error}): use numbers, text or tuples"
         ) from None
-    code_of = dict(zip(distinct, range(len(distinct)), strict=True))
-    return Labels(np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), (distinct,))
+    return Labels(codes, (list(code_of),))
 
 
 def _rows(block: Block, codes: Array) -> Block:
@@ -201,7 +203,7 @@ def _layout(labels: Labels) -> Hashable:
 
 
 def _stack(blocks: Sequence[Any]) -> Block:
-    return list(chain(*blocks)) if isinstance(blocks[0], list) else np.concatenate(blocks)
+    return list(itertools.chain(*blocks)) if isinstance(blocks[0], list) else np.concatenate(blocks)
 
 
 def _digest_cells(block: Block) -> Words:

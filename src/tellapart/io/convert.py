@@ -3,13 +3,13 @@
 import importlib
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
-from typing import Any, Protocol, cast, get_args
+from typing import Any, Protocol, cast
 
 import numpy as np
 
-from tellapart.graphs.building import Features
+from tellapart.graphs.building import FEATURES, Features
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.combining import combine, symmetrize, without_features
 from tellapart.io.options import Names, Options, as_names
@@ -155,16 +155,22 @@ def _convert(data: Any, options: Options) -> GraphSet:
 
 
 def _apply(converter: _Converter, objects: list[Any], options: Options) -> GraphSet:
-    _refuse_unused(converter.__name__.rpartition(".")[2], objects[0], options)
+    if options is not _DEFAULTS:
+        _refuse_unused(converter.__name__.rpartition(".")[2], objects[0], options)
     return converter.convert(objects, options)
 
 
 def _refuse_unused(kind: str, data: Any, options: Options) -> None:
     """Refuse an option that would have no effect on this kind of object."""
-    own = _OWN_OPTIONS.get(kind, ())
-    for name in () if options is _DEFAULTS else (*_ATTRIBUTES, "format", "num_nodes", "columns"):
-        if name not in own and getattr(options, name) not in (None, ()):
+    for name in _unused_options(kind):
+        if getattr(options, name) not in (None, ()):
             raise InputError(f"{name} does not apply to this {type(data).__name__}: leave it out")
+
+
+@cache
+def _unused_options(kind: str) -> list[str]:
+    every = (*_ATTRIBUTES, "format", "num_nodes", "columns")
+    return [name for name in every if name not in _OWN_OPTIONS.get(kind, ())]
 
 
 def _is_row(item: Any) -> bool:
@@ -186,7 +192,7 @@ def _holds_more(item: Any) -> bool:
 
 
 def _with_features(graphs: GraphSet, options: Options) -> GraphSet:
-    require_choice("features", options.features, get_args(Features))
+    require_choice("features", options.features, FEATURES)
     if options.features == "all" or (graphs.node_labels is None and graphs.arcs.labels is None):
         return graphs
     if options.features == "labels":

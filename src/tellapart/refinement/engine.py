@@ -14,7 +14,15 @@ from tellapart.graphs.counting import count_keys
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import engine_kernels as kernels
 from tellapart.refinement import multiset_kernels
-from tellapart.refinement.engine_kernels import CHANGED, CLASSES, DEPTH, WORK, Frontier, State
+from tellapart.refinement.engine_kernels import (
+    CHANGED,
+    CLASSES,
+    DEPTH,
+    WORK,
+    Frontier,
+    Grouping,
+    State,
+)
 from tellapart.refinement.multiset_kernels import Lists
 from tellapart.refinement.multisets import combine, group_exactly, multiset_classes, scrambled
 from tellapart.refinement.relations import Direction, Relations, relations_of
@@ -28,6 +36,8 @@ _ROUND_COST = 4096
 """The fixed cost of a dense round, in entries."""
 _TOLERATED_WASTE = 2**19
 """Dense work that may be wasted before sparse rounds start: small input never compiles them."""
+_SMALL_WORK = 2**10
+"""Up to these nodes and entries, the calls of a round would cost more than its work."""
 _STEPS_PER_CALL = 2**20
 
 
@@ -134,31 +144,21 @@ def refine_colors(
 
 def _initial_state(colors: Indices, names: Words | None) -> State:
     size = len(colors)
-    counts = count_keys(colors, int(colors.max(initial=-1)) + 1)
-    used = counts > 0
-    classes = int(np.count_nonzero(used))
-    if classes < len(counts):
-        colors = (used.cumsum(dtype=np.int32) - np.int32(1)).take(colors)
+    counts = count_keys(colors, colors.item(colors.argmax()) + 1 if size else 0)
+    if (classes := np.count_nonzero(counts)) < len(counts):
+        used = counts > 0
+        colors, counts = (used.cumsum(dtype=np.int32) - np.int32(1)).take(colors), counts[used]
     # Two blocks rather than many arrays: the allocator then reuses them, or maps huge pages.
     kept, scratch = np.zeros((3, size), np.int32), np.zeros((7, size), np.int32)
-    words = np.empty((2, size), np.uint64)
-    kept[0], scratch[0, :classes] = colors, counts[used]
-    return State(
-        counters=np.array([classes, 0, size, 2**62]),
-        colors=kept[0],
-        parents=kept[1],
-        births=kept[2],
-        names=scrambled(classes).take(colors) if names is None else names.copy(),
-        sums=words[0],
-        renaming=words[1],
-        sizes=scratch[0],
-        changed=scratch[1],
-        groups=scratch[2],
-        leaders=scratch[3],
-        group_sizes=scratch[4],
-        covered=scratch[5],
-        largest=scratch[6],
-    )
+    kept[0], scratch[0, :classes] = colors, counts
+    names = scrambled(int(classes)).take(colors) if names is None else names.copy()
+    counters, words = np.array((classes, 0, size, 2**62)), np.empty((2, size), np.uint64)
+    return State(counters, names, words[0], words[1], *kept, *scratch)
+
+
+def _grouping(rows: int, longest: int) -> Grouping:
+    pending, table = np.empty(rows, np.int32), np.empty(4 * rows + 2, np.int32)
+    return Grouping(pending, table, multiset_kernels.new_scratch(longest))
 
 
 class _Engine:
@@ -177,8 +177,18 @@ class _Engine:
 
     def run(self, depth: int) -> bool:
         """Run rounds up to a depth, and return whether the colors are known to be stable."""
+        counters, rows = self.state.counters, np.arange(self.size, dtype=np.int32)
+        if self.dense_work <= _SMALL_WORK:
+            grouping, lists = _grouping(self.size, self.dense_work), self.relations.lists
+            kernels.read_everything(
+                self.state, grouping, rows, lists, self.keys, self.degrees, depth
+            )
+        else:
+            self._mixed_rounds(rows, depth)
+        return not counters.item(CHANGED) or counters.item(CLASSES) == self.size
+
+    def _mixed_rounds(self, rows: Indices, depth: int) -> None:
         counters, waste = self.state.counters, 0
-        rows = np.arange(self.size, dtype=np.int32)
         with Progress("Refining colors") as progress, Workers() as workers:
             while counters[CHANGED] and counters[CLASSES] < self.size and counters[DEPTH] < depth:
                 if 2 * counters[CLASSES] > len(rows):  # Many may be alone in their class by now.
@@ -192,7 +202,6 @@ class _Engine:
                             break
                 self._dense_round(rows, workers)
                 progress.advance()
-        return bool(not counters[CHANGED] or counters[CLASSES] == self.size)
 
     @property
     def capacity(self) -> int:
@@ -253,9 +262,7 @@ class _Engine:
             after=np.empty(size, np.int32),
             before=np.empty(size, np.int32),
             touched=np.empty(most_touched, np.int32),
-            pending=np.empty(most_touched, np.int32),
-            table=np.empty(4 * most_touched + 2, np.int32),
-            scratch=multiset_kernels.new_scratch(self.relations.longest),
+            grouping=_grouping(most_touched, self.relations.longest),
         )
         news = Lists(
             np.empty(size, np.int32),

@@ -24,19 +24,27 @@ class State(NamedTuple):
     """A partition and its scratch space. Each array but ``counters`` has one entry a node."""
 
     counters: Integers
-    colors: Indices
     names: Words  # A hash of each node's class, which does not depend on how classes are numbered.
     sums: Words  # A hash of each node's neighbors' names.
-    changed: Indices  # The nodes that the last round recolored.
-    renaming: Words  # For those nodes, the new name minus the old.
-    sizes: Indices  # By class.
+    renaming: Words  # For the nodes in ``changed``, the new name minus the old.
+    colors: Indices
     parents: Indices  # By class: the class that it split from.
     births: Indices  # By class: the round in which it did.
+    sizes: Indices  # By class.
+    changed: Indices  # The nodes that the last round recolored.
     groups: Indices  # By node, within one round.
     leaders: Indices  # By group.
     group_sizes: Indices  # By group; zero between rounds.
     covered: Indices  # By class: its nodes that this round looks at; zero between rounds.
     largest: Indices  # By class: its largest group + 1; zero between rounds.
+
+
+class Grouping(NamedTuple):
+    """The scratch space of `group_rows`."""
+
+    pending: Indices  # One entry a row.
+    table: Indices  # Four a row, and two more.
+    scratch: Integers  # For `verify`.
 
 
 class Frontier(NamedTuple):
@@ -46,9 +54,7 @@ class Frontier(NamedTuple):
     after: Indices
     before: Indices
     touched: Indices
-    pending: Indices
-    table: Indices
-    scratch: Integers
+    grouping: Grouping
 
 
 @kernel
@@ -103,6 +109,45 @@ def split(state: State, rows: Indices, count: int, degrees: Indices) -> None:
         work += 1 + degrees[node]
     counters[CLASSES], counters[CHANGED], counters[WORK] = classes, changed, work
     counters[DEPTH] += changed > 0
+
+
+@kernel
+def group_rows(rows: Indices, lists: Lists, state: State, grouping: Grouping) -> int:
+    """Do `group_exactly` in one call, for rounds too short to return to Python."""
+    colors, groups, leaders, count = state.colors, state.groups, state.leaders, np.int64(0)
+    while len(rows):
+        slots = 2
+        while slots < 2 * len(rows):
+            slots *= 2
+        table = grouping.table[:slots]
+        for slot in range(slots):
+            table[slot] = 0
+        count = group_by_hash(rows, colors, state.sums, table, groups, leaders, count)
+        failures = 0
+        if verify(rows, lists, colors, groups, leaders, np.int64(0), grouping.scratch):
+            for row in rows:
+                if groups[row] == UNRESOLVED:
+                    grouping.pending[failures] = row
+                    failures += 1
+        rows = grouping.pending[:failures]
+    return int(count)
+
+
+@kernel
+def read_everything(
+    state: State,
+    grouping: Grouping,
+    rows: Indices,
+    lists: Lists,
+    keys: Words,
+    degrees: Indices,
+    depth: int,
+) -> None:
+    """Run rounds in which all nodes read all their entries, until stable or at ``depth``."""
+    counters = state.counters
+    while counters[CHANGED] and counters[CLASSES] < len(rows) and counters[DEPTH] < depth:
+        sum_names(rows, lists, keys, state.names, state.sums, np.bool_(False))
+        split(state, rows, group_rows(rows, lists, state, grouping), degrees)
 
 
 @kernel
@@ -188,27 +233,12 @@ def follow_changes(
     nodes' colors. Stops when stable, at ``depth``, after ``budget`` steps, or when a round would
     not fit ``news``. ``view`` is ``news`` read-only, the type that the shared kernels take.
     """
-    counters, groups, leaders = state.counters, state.groups, state.leaders
+    counters = state.counters
     while 0 < counters[WORK] <= len(news.members) and counters[DEPTH] < depth and budget > 0:
         budget -= counters[WORK] + 16
         touched = frontier.touched[: collect(state, frontier, watchers, news)]
         sum_names(touched, view, keys, state.renaming, state.sums, np.bool_(True))
-        rows, count = touched, np.int64(0)
-        while len(rows):
-            slots = 2
-            while slots < 2 * len(rows):
-                slots *= 2
-            table = frontier.table[:slots]
-            for slot in range(slots):
-                table[slot] = 0
-            count = group_by_hash(rows, state.colors, state.sums, table, groups, leaders, count)
-            failures = 0
-            if verify(rows, view, state.colors, groups, leaders, np.int64(0), frontier.scratch):
-                for row in rows:
-                    if groups[row] == UNRESOLVED:
-                        frontier.pending[failures] = row
-                        failures += 1
-            rows = frontier.pending[:failures]
+        count = group_rows(touched, view, state, frontier.grouping)
         split(state, touched, count, degrees)
         link(state.changed[: counters[CHANGED]], state, frontier, np.bool_(True))
         for node in touched:

@@ -112,12 +112,17 @@ def stable_hashes(graphs: GraphSet, direction: Direction) -> Words:
 def hash_rounds(relations: Relations, keys: Words, hashes: Words, depth: int) -> Words:
     """Run rounds on any node hashes, of shape (nodes, 2), which are overwritten."""
     spare = np.empty_like(hashes)
-    chunks = weighted_chunks(relations.indptr, 2)
+    structure = relations.indptr, relations.indices, relations.codes
 
     def hash_nodes(start: int, stop: int) -> None:
-        structure = relations.indptr, relations.indices, relations.codes
         kernels.hash_round(*structure, keys, hashes, spare, 0, start, stop)
 
+    if depth * (len(hashes) + len(relations.indices)) < _TINY_WORK:
+        for _ in range(depth):
+            hash_nodes(0, len(hashes))
+            hashes, spare = spare, hashes
+        return hashes
+    chunks = weighted_chunks(relations.indptr, 2)
     with Progress("Hashing nodes", depth * len(hashes)) as progress, Workers() as workers:
         for _ in range(depth):
             workers.map(hash_nodes, chunks, progress)

@@ -14,6 +14,7 @@ MAX_INDEX = 2**31 - 2
 """The most nodes, and the most arcs, in one `GraphSet`: indices have 32 bits."""
 
 _DEFAULT_WORK = 2e12
+_HUGE = 1e300  # An estimate in whole numbers can pass what a float holds.
 _ASSUMED_MEMORY = 16 * 2**30
 _overrides: ContextVar[Mapping[str, float]] = ContextVar("limits", default=MappingProxyType({}))
 
@@ -81,7 +82,7 @@ def require_work(operations: float, what: str, advice: str) -> None:
     """Refuse a job of that many operations if that passes the limit."""
     if operations > (limit := work_limit()):
         raise LimitError(
-            f"{what} would take about {operations:.2g} operations, above the limit of "
+            f"{what} would take about {min(operations, _HUGE):.2g} operations, above the limit of "
             f"{limit:.2g} (TELLAPART_WORK): {advice}"
         )
 
@@ -100,6 +101,7 @@ def format_bytes(size: float) -> str:
     >>> format_bytes(8e12)
     '8 TB'
     """
+    size = min(size, _HUGE)
     for unit in ("bytes", "kB", "MB", "GB", "TB"):
         if size < 999.5:
             return f"{size:.3g} {unit}"

@@ -27,13 +27,15 @@ _CHUNK_WORK = 2**22
 def even_chunks(count: int, cost: float = 1) -> list[Chunk]:
     """Cut ``range(count)`` into chunks, given the operations (nanoseconds, roughly) an item."""
     pieces = min(count, _pieces(count * cost))
-    return list(pairwise(count * piece // pieces for piece in range(pieces + 1))) if count else []
+    if pieces <= 1:
+        return [(0, count)] if count else []
+    return list(pairwise(count * piece // pieces for piece in range(pieces + 1)))
 
 
 def weighted_chunks(offsets: Array, cost: float = 1) -> list[Chunk]:
     """Cut items into chunks, where item ``i`` takes ``cost * (offsets[i + 1] - offsets[i])``."""
     count = len(offsets) - 1
-    pieces = min(count, _pieces(cost * (float(offsets[-1]) + count)))
+    pieces = min(count, _pieces(cost * (offsets.item(-1) + count)))
     if pieces <= 1:
         return [(0, count)] if count else []
     marks = (np.arange(1, pieces) * (float(offsets[-1]) / pieces)).astype(offsets.dtype)

@@ -11,7 +11,7 @@ from tellapart.runtime.errors import InputError
 
 Records = Sequence[Mapping[Any, Any]]
 
-_SAMPLED_RECORDS = 64
+SAMPLED_RECORDS = 64
 
 
 def attribute_fields(nodes: Records, edges: Records, options: Options) -> dict[str, list[Field]]:
@@ -44,6 +44,6 @@ def unknown_attribute(name: Hashable, item: str, known: Any) -> InputError:
 
 def unused_names(nodes: Records, edges: Records, options: Options) -> tuple[str, ...]:
     """Return the attributes of the first nodes and edges that are not features."""
-    chosen = (*options.node_attr, *options.edge_names)
-    names = set().union(*nodes[:_SAMPLED_RECORDS], *edges[:_SAMPLED_RECORDS]).difference(chosen)
-    return tuple(sorted(map(str, names)))
+    records = filter(None, (*nodes[:SAMPLED_RECORDS], *edges[:SAMPLED_RECORDS]))
+    names = set().union(*records).difference(options.node_attr, options.edge_names)
+    return tuple(sorted(map(str, names))) if names else ()

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.arcs import Arcs
-from tellapart.graphs.building import Features, node_offsets
+from tellapart.graphs.building import FEATURES, node_offsets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.io.combining import combine
@@ -19,6 +19,8 @@ from tellapart.io.options import Options
 from tellapart.runtime.arrays import Array, frozen, offsets_of
 from tellapart.runtime.errors import InputError, require_choice
 from tellapart.runtime.threads import even_chunks, map_chunks, weighted_chunks
+
+_SOURCE = Source("matrix", "matrix")
 
 
 def convert(matrices: Sequence[Any], options: Options) -> GraphSet:
@@ -34,7 +36,8 @@ def from_dense(stack: Array, options: Options) -> GraphSet:
     offsets = node_offsets(np.full(count, size), len(heads))
     indptr = offsets_of(np.bincount(tails, minlength=count * size))
     indices = (heads + tails // max(size, 1) * size).astype(np.int32)
-    return _from_csr(offsets, indptr, indices, rows[tails, heads], options)
+    values = rows[tails, heads]
+    return _from_csr(offsets, indptr, indices, None if _all_ones(values) else values, options)
 
 
 def _from_sparse(matrix: Any, options: Options) -> GraphSet:
@@ -42,26 +45,34 @@ def _from_sparse(matrix: Any, options: Options) -> GraphSet:
     offsets = node_offsets([size], matrix.nnz)
     csr = matrix.tocsr()
     indptr, indices, flags = _copy_structure(csr)
-    ones = _all_ones(csr.data[: csr.nnz])
-    if flags & UNSORTED or not (ones or csr.data.all()):
-        csr, ones = csr.copy(), False
+    values = csr.data[: len(indices)]
+    if not flags & UNSORTED and _all_ones(values):
+        return _from_csr(offsets, indptr, indices, None, options)
+    if flags & UNSORTED or not values.all():
+        csr = csr.copy()
         csr.sum_duplicates()
         csr.eliminate_zeros()
-        indptr, indices, flags = _copy_structure(csr)
-    return _from_csr(offsets, indptr, indices, csr.data[: 0 if ones else csr.nnz], options)
+        (indptr, indices, _), values = _copy_structure(csr), csr.data
+    return _from_csr(offsets, indptr, indices, None if _all_ones(values) else values, options)
 
 
 def _copy_structure(csr: Any) -> tuple[Array, Array, int]:
     """Copy and check a CSR in one pass on all cores. Also return its UNSORTED flag."""
-    size, indptr = csr.shape[0], csr.indptr.astype(np.int32)
+    indptr = csr.indptr.astype(np.int32)
     given = frozen(np.ascontiguousarray(csr.indices).view())
     flags = OUTSIDE
-    if indptr[0] == 0 and indptr[-1] <= len(given) and (indptr[1:] >= indptr[:-1]).all():
+    if (
+        indptr[0] == 0
+        and indptr[-1] <= len(given)
+        and not np.count_nonzero(indptr[1:] < indptr[:-1])
+    ):
         indices = np.empty(indptr[-1], np.int32)
         copy = partial(copy_rows, indptr, given, indices)
         flags = reduce(or_, map_chunks(copy, weighted_chunks(indptr), "Converting"), 0)
     if flags & OUTSIDE:
-        raise InputError(f"the sparse matrix is damaged: it names places outside its {size} rows")
+        raise InputError(
+            f"the sparse matrix is damaged: it names places outside its {len(indptr) - 1} rows"
+        )
     return indptr, indices, flags
 
 
@@ -69,21 +80,23 @@ def _from_csr(
     offsets: Array,
     indptr: Array,
     indices: Array,
-    data: Array,
+    values: Array | None,
     options: Options,
 ) -> GraphSet:
-    require_choice("features", options.features, get_args(Features))
-    source, labels, weights = Source("matrix", "matrix"), None, None
-    if not _all_ones(data) and options.features == "all":
+    """Wrap sorted rows, with their entries unless all are 1."""
+    require_choice("features", options.features, FEATURES)
+    source, labels, weights = _SOURCE, None, None
+    if values is not None and options.features == "all":
         source = replace(source, used=("weights",))
-        labels, weights = Labels.of(data), data.astype(np.float64)
-    elif not _all_ones(data):
+        labels, weights = Labels.of(values), values.astype(np.float64)
+    elif values is not None:
         source = replace(source, ignored=("weights",))
     return GraphSet(offsets, Arcs(indptr, indices, labels, weights), source=source)
 
 
 def _all_ones(values: Array) -> bool:
-    return all((values[start:stop] == 1).all() for start, stop in even_chunks(len(values), 8))
+    chunks = even_chunks(len(values), 8)
+    return not any(np.count_nonzero(values[start:stop] != 1) for start, stop in chunks)
 
 
 def _order(shape: tuple[int, ...], dtype: np.dtype[Any]) -> int:

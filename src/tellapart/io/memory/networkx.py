@@ -5,7 +5,7 @@ behind the graph: its public views cost several times as much.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from operator import methodcaller
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.memory.attributes import attribute_fields, unused_names
+from tellapart.io.memory.attributes import SAMPLED_RECORDS, attribute_fields, unused_names
 from tellapart.io.options import Options
 from tellapart.runtime.arrays import offsets_of
 
@@ -28,7 +28,7 @@ def convert(graphs: Sequence[Any], options: Options) -> GraphSet:
     degrees: list[int] = []
     nodes: list[Any] = []
     edges: list[Any] = []
-    sizes, arc_counts, named = [], [], False
+    sizes, arc_counts, named, edge_names = [], [], False, options.edge_names
     for graph in graphs:
         own, rows = list(graph._adj), list(graph._adj.values())
         values = dict.values if rows and type(rows[0]) is dict else methodcaller("values")
@@ -47,10 +47,12 @@ def convert(graphs: Sequence[Any], options: Options) -> GraphSet:
         else:
             heads += neighbors
             degrees += map(len, rows)
-            if options.edge_names or not before:
-                edges += _flatten(map(values, rows))
+            if edge_names or not before:
+                edges += islice(
+                    _flatten(map(values, rows)), None if edge_names else SAMPLED_RECORDS
+                )
         if options.node_attr or not nodes:
-            nodes += graph._node.values()
+            nodes += islice(graph._node.values(), None if options.node_attr else SAMPLED_RECORDS)
         names += own
         sizes.append(len(own))
         arc_counts.append(len(heads) - before)

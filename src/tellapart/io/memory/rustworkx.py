@@ -1,6 +1,7 @@
 """rustworkx graphs. A payload that is no dictionary is the attribute ``payload``."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.combining import from_runs
-from tellapart.io.memory.attributes import attribute_fields, unused_names
+from tellapart.io.memory.attributes import SAMPLED_RECORDS, attribute_fields, unused_names
 from tellapart.io.options import Options
 from tellapart.runtime.arrays import offsets_of
 
@@ -24,36 +25,35 @@ def _is_directed(graph: Any) -> bool:
 
 
 def _convert(graphs: Sequence[Any], options: Options) -> GraphSet:
-    ids = [np.asarray(graph.node_indices()).astype(np.int64) for graph in graphs]
-    sizes = list(map(len, ids))
-    # Removed nodes leave gaps among the indices.
-    gapped = [len(own) > 0 and own[-1] >= len(own) for own in ids]
-    ends = []
-    for graph, own, has_gaps, start in zip(graphs, ids, gapped, offsets_of(sizes), strict=False):
-        pairs = np.asarray(graph.edge_list()).astype(np.int64).reshape(-1, 2)
-        ends.append((own.searchsorted(pairs) if has_gaps else pairs) + start)
-    nodes = [
-        _record(p)
-        for graph in graphs[: None if options.node_attr else 1]
-        for p in graph.nodes()[: None if options.node_attr else 64]
-    ]
-    edges = [
-        _record(p)
-        for graph in graphs[: None if options.edge_names else 1]
-        for p in graph.edges()[: None if options.edge_names else 64]
-    ]
+    sizes, counts = [graph.num_nodes() for graph in graphs], [graph.num_edges() for graph in graphs]
+    ids = [graph.node_indices() for graph in graphs]
+    ends = np.concatenate(
+        [np.asarray(graph.edge_list()).reshape(-1, 2) for graph in graphs],
+        dtype=np.int64,
+        casting="unsafe",
+    )
+    shifts, node_ids = offsets_of(sizes)[:-1].repeat(counts)[:, None], None
+    if any(len(own) and own[len(own) - 1] >= len(own) for own in ids):  # Nodes were removed.
+        node_ids = np.concatenate(ids, dtype=np.int64, casting="unsafe")
+        for own, rows in zip(ids, np.split(ends, np.cumsum(counts)), strict=False):
+            rows[:] = np.asarray(own, np.int64).searchsorted(rows)
+    nodes = _records((graph.nodes() for graph in graphs), bool(options.node_attr))
+    edges = _records((graph.edges() for graph in graphs), bool(options.edge_names))
     return from_edges(
         sizes,
-        *np.concatenate(ends).T,
+        *(ends + shifts).T,
         undirected=not _is_directed(graphs[0]),
         features=options.features,
         source=Source("graphs", "rustworkx", ignored=unused_names(nodes, edges, options)),
-        node_ids=np.concatenate(ids) if any(gapped) else None,
+        node_ids=node_ids,
         **attribute_fields(nodes, edges, options),  # type: ignore[arg-type]
     )
 
 
-def _record(payload: Any) -> Mapping[Any, Any]:
-    if isinstance(payload, Mapping):
-        return payload
-    return {} if payload is None else {"payload": payload}
+def _records(payloads: Iterator[Sequence[Any]], every: bool) -> list[Mapping[Any, Any]]:
+    """Return the graphs' payloads as dictionaries: all, or a sample from the first graph."""
+    chosen = chain.from_iterable(payloads) if every else next(payloads)[:SAMPLED_RECORDS]
+    return [
+        {} if each is None else each if isinstance(each, dict | Mapping) else {"payload": each}
+        for each in chosen
+    ]
