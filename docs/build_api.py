@@ -39,6 +39,12 @@ def is_plain(default):
     return default is inspect.Parameter.empty or isinstance(default, int | float | str | None)
 
 
+def is_result(value):
+    """Whether it is a class that users receive, and do not build."""
+    text = value.__doc__ or ""
+    return inspect.isclass(value) and "Attributes\n" in text and "Parameters\n" not in text
+
+
 def definition(value):
     """The docstring up to its first section or example."""
     text = re.split(r"^(?:\w[\w ]*\n-{3,}|>>> )", inspect.getdoc(value) or "", flags=re.M)[0]
@@ -50,9 +56,8 @@ def entries(module, prefix):
     yield f"## `{prefix}`"
     for name, value in named.items():
         if callable(value):
-            is_result = inspect.isclass(value) and "Attributes\n" in (value.__doc__ or "")
-            is_result = is_result and "Parameters\n" not in value.__doc__
-            yield f"### `{name if is_result else call_form(name, value)}`\n\n{definition(value)}"
+            title = name if is_result(value) else call_form(name, value)
+            yield f"### `{title}`\n\n{definition(value)}"
             methods = [
                 f"- `.{call_form(key, member)}`: {definition(member).splitlines()[0]}"
                 for key, member in (vars(value) if inspect.isclass(value) else {}).items()

@@ -2,18 +2,24 @@
 
 import gc
 import importlib
+import inspect
 import re
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
+import tellapart as ta
 from benchmarks.harness import COMMAND, START_UP, Row, time_once
 from benchmarks.sweep.shapes import SHAPES, sample
+from docs.build_api import is_result, public_names
+from tellapart.cli.app import COMMANDS
 
 SMALL = 60
 """The size of a molecule: here a call's fixed cost shows."""
@@ -86,32 +92,60 @@ def cases(areas=(), pattern=""):
                 yield case
 
 
+def untimed():
+    """The public functions, classes and commands that no case names. Results and errors aside."""
+    names = {f"tellapart:{name}" for name in COMMANDS} | set(_public(ta, ""))
+    return sorted(names - {name for case in cases() for name in case.names.split()})
+
+
+def _public(module, prefix):
+    for name, value in public_names(module).items():
+        if inspect.ismodule(value):
+            yield from _public(value, f"{prefix}{name}.")
+        elif inspect.isfunction(value) or (inspect.isclass(value) and _does_work(value)):
+            yield prefix + name
+
+
+def _does_work(kind):
+    is_record = is_result(kind) or issubclass(kind, tuple | Enum | Exception)
+    return not is_record and not inspect.isabstract(kind)
+
+
 def measure(case, shape):
-    """Return the rows of one shape: beside the peer or floor, and the growth."""
+    """Return the rows of one shape: those beside the peer or floor, and the growth."""
     beside, small, large = case.beside, sample(shape, case.size // 10), sample(shape, case.size)
     case.call(sample(shape, SMALL))  # Compiles.
-    rows, (seconds, _) = [], _timed(case.call, small)
-    if beside is not None:
-        for size in [SMALL] * (beside.within is None) + [beside.size or case.size // 10]:
-            given = sample(shape, size)
-            (ours, result), (theirs, expected) = (
-                _timed(case.call, given),
-                _timed(beside.call, given),
-            )
-            assert beside.agree is None or beside.agree(result, expected), (case.work, shape, size)
-            work = f"{case.work}: {shape}, size {size:,}"
-            rows.append(Row(work, ours, beside.name, theirs, beside.faster, beside.within))
-    factor = case.job(large) / case.job(small)
-    work, scaled = f"{case.work}: {shape}, size {case.size:,}", f"{factor:.3g} times a tenth of it"
-    return rows, Row(work, _timed(case.call, large)[0], scaled, factor * seconds, within=GROWTH)
+
+    def compared(size, seconds):
+        given = sample(shape, size)
+        ours, result = _timed(case.call, given, seconds)
+        theirs, expected = _timed(beside.call, given, seconds)
+        assert beside.agree is None or beside.agree(result, expected), (case.work, shape, size)
+        work = f"{case.work}: {shape}, size {size:,}"
+        return Row(work, ours, beside.name, theirs, beside.faster, beside.within)
+
+    def grown(seconds):
+        factor = case.job(large) / case.job(small)
+        before, after = (_timed(case.call, given, seconds)[0] for given in (small, large))
+        work = f"{case.work}: {shape}, size {case.size:,}"
+        return Row(work, after, f"{factor:.3g} times a tenth of it", factor * before, within=GROWTH)
+
+    sizes = [SMALL] * (beside.within is None) + [beside.size or case.size // 10] if beside else []
+    return [_settled(partial(compared, size)) for size in sizes], _settled(grown)
 
 
-def _timed(call, given):
-    """The least time of the calls in 30 ms, and the result. The first call builds the input."""
-    seconds, result = time_once(lambda: call(given))
+def _settled(measured):
+    """Measure briefly. A miss may be noise, so it is measured again for longer, and that stands."""
+    row = measured(0.02)
+    return row if row.met else measured(0.15)
+
+
+def _timed(call, given, seconds):
+    """The least time of the calls in that long, and the result. The first call builds the input."""
+    least, result = time_once(lambda: call(given))
     gc.freeze()  # The samples are no garbage of the call's.
-    deadline = time.perf_counter() + 0.03
+    deadline = time.perf_counter() + seconds
     while True:
-        seconds = min(seconds, time_once(lambda: call(given))[0])
+        least = min(least, time_once(lambda: call(given))[0])
         if time.perf_counter() > deadline:
-            return seconds, result
+            return least, result

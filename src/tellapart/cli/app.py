@@ -15,7 +15,7 @@ from tellapart.runtime.progress import always_announce_compilation
 
 BAD_INPUT = 2
 _INTERRUPTED, _CLOSED_PIPE, _TERMINATED = 130, 141, 143
-_COMMANDS = {
+COMMANDS = {
     "audit": "Find what limits a GNN on a data set.",
     "compare": "Find the cheapest model that separates two graphs.",
     "hash": "Print a fingerprint for each graph.",
@@ -36,7 +36,7 @@ def _program(arguments: Sequence[str]) -> App:
         suppress_keyboard_interrupt=False,
     )
     app.register_install_completion_command()
-    for name, summary in _COMMANDS.items():
+    for name, summary in COMMANDS.items():
         brief = None if name in arguments[:1] else summary
         app.command(f"tellapart.cli.{name}:run", name=name, help=brief)
     return app
