@@ -11,7 +11,7 @@ from tellapart.runtime.threads import map_chunks, serial_chunks, weighted_chunks
 _FEW_ROWS = 2**15
 """Up to here NumPy's sorts are as fast, and need no compiling."""
 _CACHED_BINS = 2**16
-_COARSE_BITS = 9
+_COARSE_BITS, _FINE_BITS = 9, 14
 
 
 def count_keys(keys: Indices, size: int) -> Indices:
@@ -38,7 +38,7 @@ def sort_by(keys: Indices, size: int, *columns: Indices) -> tuple[Indices, list[
         return offsets_of(np.bincount(keys, minlength=size)), [each[order] for each in columns]
     if size <= _CACHED_BINS:
         return _distribute(keys, 0, range(size), columns)
-    shift = int(size).bit_length() - _COARSE_BITS
+    shift = max(int(size).bit_length() - _COARSE_BITS, _FINE_BITS)
     starts, (keys, *coarse) = _distribute(keys, shift, range((size >> shift) + 1), (keys, *columns))
     offsets = np.empty(size + 1, np.int32)
 

@@ -74,8 +74,8 @@ class Coloring:
         pairs = own_nodes(self._graphs, self._built)[_checked_pairs(self._graphs, pairs)]
         if self._graphs.directed:
             return self._colors.pairs(pairs)
-        both = self._colors.pairs(np.concatenate([pairs, pairs[:, ::-1]]))
-        return combine(np.sort(both.reshape(2, -1), axis=0).T)
+        to, fro = self._colors.pairs(np.concatenate([pairs, pairs[:, ::-1]])).reshape(2, -1)
+        return combine(np.minimum(to, fro), np.maximum(to, fro))
 
 
 def refine(
