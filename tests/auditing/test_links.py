@@ -1,4 +1,4 @@
-from itertools import pairwise, permutations
+from itertools import pairwise, product
 
 import networkx as nx
 import numpy as np
@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import tellapart as ta
 from tellapart.auditing.loading import load_task
 from tests import plain
-from tests.refinement import naive_wl
+from tests.auditing import naive_pairs
+from tests.auditing.test_audit import most_right
 
 NON_EDGES = np.array([(u, v, v - u == 3) for u, v in nx.non_edges(nx.cycle_graph(6))], int)
 FIXES = ["wl+distance", "wl+common-neighbors", "wl+link-resistance", "wl+marked-ends", "2-fwl"]
@@ -29,6 +30,15 @@ def test_non_edges_of_a_hexagon_collide_until_their_distance_is_known():
     assert "distance is 2 against 3" in report.examples[0].explanation.replace(
         "3 against 2", "2 against 3"
     )
+
+
+def test_node_features_are_not_tried_on_links_whose_ends_are_symmetric():
+    def reasons(graph, pairs):
+        return {t.model: t.skipped for t in ta.audit(graph, pairs, "link").models}
+
+    assert "symmetric" in reasons(nx.cycle_graph(6), NON_EDGES)["wl+walks:3"]
+    rings = nx.disjoint_union_all(map(nx.cycle_graph, (3, 3, 4, 4)))
+    assert reasons(rings, np.array([(0, 3, 1), (6, 10, 0)]))["wl+walks:3"] is None
 
 
 def test_every_link_fix_separates_them_and_node_features_do_not():
@@ -131,25 +141,63 @@ def test_text_labels_must_say_which_links_exist(tmp_path):
         ta.audit(nx.cycle_graph(6), path, "link")
 
 
-@given(plain.graph_lists(max_nodes=5, min_nodes=2), st.sampled_from(["edge", "link"]))
-def test_pair_classes_equal_the_definition_and_a_run_on_all_items(graphs, task):
+@st.composite
+def symmetric_digraphs(draw):
+    """Arcs repeated around a ring, so that many pairs collide; and perhaps one arc more."""
+    size = draw(st.integers(2, 5))
+    node, label = st.integers(0, size - 1), st.integers(1, 2)
+    steps = draw(st.lists(st.tuples(node, label), max_size=3))
+    arcs = [(u, (u + step) % size, x) for step, x in steps for u in range(size)]
+    arcs += draw(st.lists(st.tuples(node, node, label), max_size=1))
+    return plain.Plain((1,) * size, tuple(arcs))
+
+
+def assert_bounds_by_brute_force(graphs, pairs, own, targets, ordered, report, direction):
+    homes = [(graph, node) for graph in graphs for node in range(len(graph))]
+    for trial in report.models:
+        classes = [
+            (x, naive_pairs.pair_class(trial.model, *homes[u], homes[v][1], direction, ordered))
+            for (u, v), x in zip(pairs.tolist(), own, strict=True)
+        ]
+        expected = len(set(classes)), most_right(classes, targets) / len(classes)
+        assert (trial.bound.classes, trial.bound.best) == expected, trial.model
+        assert trial.model != "iso" or trial.bound == report.isomorphism
+
+
+@given(
+    st.lists(symmetric_digraphs() | plain.graphs(5, 2), min_size=1, max_size=3),
+    st.sampled_from(["edge", "link"]),
+    st.sampled_from(["both", "incoming"]),
+)
+def test_pair_bounds_equal_the_definitions_with_loops_and_parallel_arcs(graphs, task, direction):
     built = plain.build(*graphs)
     spans = pairwise(built.node_offsets.tolist())
-    pairs = np.array([pair for span in spans for pair in permutations(range(*span), 2)])
-    if not built.directed:
-        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-    own, targets = [0] * len(pairs), (pairs, 2 + np.arange(len(pairs)) % 3)  # Kinds of link.
+    pairs = np.array([pair for span in spans for pair in product(range(*span), repeat=2)])
+    pairs = pairs if built.directed else pairs[pairs[:, 0] <= pairs[:, 1]]
+    own = [0] * len(pairs)
     if task == "edge":
         assume(built.num_edges)
-        pairs, targets = built.edges, None
+        pairs = built.edges
         own = built.arcs.codes[built.edge_arcs] if built.arcs.labels else [0] * len(pairs)
+    kinds = np.random.default_rng(0).integers(2, 5, len(pairs))  # No link is taken out as a 1.
+    targets = kinds if task == "edge" else (pairs, kinds)
+    report = ta.audit(built, targets, task, models=list(naive_pairs.MODELS), direction=direction)
+    assert len(report.models) == len(naive_pairs.MODELS)
+    assert_bounds_by_brute_force(graphs, pairs, own, kinds, built.directed, report, direction)
 
-    def count(colors):
-        return len(set(zip(colors, own, strict=True)))
 
-    ends = np.array(naive_wl.node_colors(graphs))[pairs]
-    expected = {"wl": count(map(tuple, ends if built.directed else np.sort(ends)))}
-    for model in ("wl+walks:3", "spd-wl", "marked-wl", "2-fwl", "iso"):
-        expected[model] = count(ta.refine(built, model).pair_colors(pairs))
-    report = ta.audit(built, targets, task, models=list(expected))
-    assert {trial.model: trial.bound.classes for trial in report.models} == expected
+def test_links_stay_ordered_when_the_only_one_way_arc_is_held_out():
+    left = plain.path(4)
+    graph = plain.Plain(left.labels, (*left.arcs, (0, 2, 1)))
+    pairs, targets = np.array([(0, 2), (2, 0), (3, 1), (0, 3)]), np.array([1, 0, 0, 0])
+    report = ta.audit(plain.build(graph), (pairs, targets), "link", models=list(naive_pairs.MODELS))
+    assert_bounds_by_brute_force([left], pairs, [0] * 4, targets, True, report, "both")
+
+
+def test_an_ordered_pair_is_seen_from_both_ends():
+    """Node 0 hears node 1 and not node 3, which shows only in the subgraphs of those two."""
+    graph, pairs = plain.Plain((1,) * 4, ((1, 0, 1), (3, 2, 1))), np.array([(0, 1), (0, 3)])
+    report = ta.audit(
+        plain.build(graph), (pairs, [2, 3]), "link", models="marked-wl", direction="incoming"
+    )
+    assert [trial.bound.best for trial in report.models] == [0.5, 1]

@@ -94,7 +94,7 @@ def test_only_graphs_that_collide_are_held(tmp_path):
 
 
 def test_an_isomorphism_test_past_its_budget_is_skipped(atlas, monkeypatch):
-    monkeypatch.setattr("tellapart.auditing.auditing._ISOMORPHISM_SHARE", 1e-9)
+    monkeypatch.setattr("tellapart.auditing.budgets.for_isomorphism", lambda budget: 1)
     assert assert_equal_reports(atlas, **CHEAP).isomorphism is None
 
 
@@ -166,3 +166,10 @@ def test_what_cannot_be_streamed_is_refused_an_executor(atlas):
     for data, options in [("csl", {}), (atlas, {"task": "node"}), (ta.read(atlas), {})]:
         with pytest.raises(ta.InputError, match="executor"):
             ta.audit(data, executor=ThreadPoolExecutor(1), **options)
+
+
+@pytest.mark.parametrize("mistake", [{"metric": "acuracy"}, {"models": "wl+wakls:3"}, {"width": 8}])
+def test_a_mistake_is_refused_before_the_input_is_read(atlas, monkeypatch, mistake):
+    monkeypatch.delattr(loading, "Stream")
+    with pytest.raises(ta.InputError):
+        ta.audit(atlas, **mistake)

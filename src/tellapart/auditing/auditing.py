@@ -1,26 +1,25 @@
 """The public `audit`: it runs each check, and fills a `Report`."""
 
-import bisect
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, get_args
 
-import numpy as np
-
 from tellapart import congest
-from tellapart.auditing import collisions
-from tellapart.auditing.candidates import Candidate, default_candidates
+from tellapart.auditing import budgets, collisions
+from tellapart.auditing.budgets import DEFAULT_BUDGET, OVER_BUDGET
+from tellapart.auditing.candidates import Candidate, default_candidates, named_candidates
 from tellapart.auditing.classes import Classes, ExactClasses
-from tellapart.auditing.collisions import Flagged
 from tellapart.auditing.columns import item_columns
+from tellapart.auditing.depths import depth_rows, enough_depth
 from tellapart.auditing.examples import examples
 from tellapart.auditing.known_targets import KnownTarget, known_target
-from tellapart.auditing.leakage import check_leakage
-from tellapart.auditing.loading import Route, load_task, open_task
+from tellapart.auditing.leakage import check_leakage, check_left_in
+from tellapart.auditing.loading import load_task, open_task
+from tellapart.auditing.metrics import metric_named
 from tellapart.auditing.partitions import shared
 from tellapart.auditing.scoring import Scorer
-from tellapart.auditing.search import OVER_BUDGET, Search
+from tellapart.auditing.search import Search
 from tellapart.auditing.shortcuts import ShortcutCheck, default_steps
 from tellapart.auditing.snippets import code_for
 from tellapart.auditing.streamed import HashedClasses, StreamedTask
@@ -29,17 +28,11 @@ from tellapart.auditing.verdict import verdict
 from tellapart.graphs.annotations import Level, Source
 from tellapart.models.model import Model
 from tellapart.refinement.relations import Direction
-from tellapart.reporting.report import Bound, Report
-from tellapart.reporting.wording import agreeing, counted
+from tellapart.reporting.report import Report
 from tellapart.runtime.arrays import Array
 from tellapart.runtime.errors import InputError, require_choice, require_count
 from tellapart.runtime.limits import work_limit
 from tellapart.streaming.stream import is_paths
-
-DEFAULT_BUDGET = 4e9
-_DEPTH_ROWS = 16
-_SHORTCUT_SHARE, _ISOMORPHISM_SHARE = 0.1, 10
-"""The shortcut check's budget, and the isomorphism test's, as multiples of the search's."""
 
 
 def audit(
@@ -68,7 +61,7 @@ def audit(
     ----------
     graphs
         Anything that `as_graphs` takes. Large files of graph6, sparse6, digraph6 or SMILES are
-        streamed for a graph task: memory then holds a few numbers a graph, and those that collide.
+        streamed for a graph task: memory then holds the graphs that collide, and any targets.
     targets
         An array, a mapping by id or a file, with NaN or None where missing and a column a task; or
         ``"bridges"``, ``"cut-vertices"`` or ``"triangles"``. By default, those of the data.
@@ -108,20 +101,37 @@ def audit(
     if not isinstance(budget, int | float) or not budget >= 0:
         raise InputError(f"budget must be a number of operations, such as 1e10, not {budget!r}")
     require_choice("direction", direction, get_args(Direction))
+    if (width is None) != (precision is None):
+        raise InputError("capacity needs both a width and a precision, such as 64 and 32")
+    named = None if models is None else named_candidates(models)
+    chosen_metric = None if metric is None else metric_named(metric)
     with ExitStack() as stack:
         if is_paths(graphs):
-            route = Route(executor, direction, _DEPTH_ROWS, whole=width is not None)
-            items, left_in = open_task(graphs, targets, task, split, seed, route, options, stack)
+            items, left_in = open_task(
+                graphs,
+                targets,
+                task,
+                split,
+                seed,
+                direction=direction,
+                needs_graphs=width is not None,
+                executor=executor,
+                keywords=options,
+                stack=stack,
+            )
         elif executor is not None or options:
             unused = next(iter(options), "executor")
             raise InputError(f"the option {unused} needs a path: these graphs are in memory")
         else:
             items, left_in = load_task(graphs, targets, task, split, seed)
+        extras = [extra for each in named or () for extra in each.extras]
+        if extras and not items.of_pairs:
+            raise InputError(f"{extras[0].name} is for edge and link tasks, not for {items.level}s")
         return _report(
             items,
             left_in,
-            named=_named_candidates(models, items),
-            scorer=Scorer(items.targets, items.splits, metric),
+            named=named,
+            scorer=Scorer(items.targets, items.splits, chosen_metric),
             capacity=_capacity(items, width, precision),
             known=known_target(targets),
             budget=budget,
@@ -145,18 +155,18 @@ def _report(
     classes, skipped = _classes(whole, scorer, direction, budget), dict[str, str]()
     held, plain, orbits = classes.task, classes.plain, classes.orbits
     stable = classes.scorer.bound(plain)
-    depths = _depth_rows(classes, stable)
+    depths = depth_rows(classes, stable)
     if orbits is None:
         skipped["isomorphism"] = OVER_BUDGET
 
     search = Search(whole, classes, stable, direction)
     limited = search.can_gain
-    if named is None:
-        search.run_within(budget, default_candidates(whole))
-        if not limited:
-            skipped["stronger models"] = "plain message passing reaches the bound for any model"
-    else:
+    if named is not None:
         search.run_all(named)
+    elif limited:
+        search.run_within(budget, default_candidates(whole))
+    else:
+        skipped["stronger models"] = "plain message passing reaches the bound for any model"
     fix = search.best
 
     duplicates = collisions.duplicate_nodes(held)
@@ -168,13 +178,13 @@ def _report(
         *alike,
         *collisions.check_duplicate_nodes(duplicates),
         *leaks,
-        *_left_in(held, left_in),
+        *check_left_in(held, left_in),
     ]
 
     probes = ShortcutCheck(whole, seed, known.cost_class if known else None)
     steps = [s for each in named or [fix.candidate] for s in each.parts]
     shortcuts = (
-        probes.run([*steps, *default_steps(whole)], _SHORTCUT_SHARE * budget)
+        probes.run([*steps, *default_steps(whole)], budgets.for_shortcuts(budget))
         if named is None
         else probes.run(steps, work_limit())
     )
@@ -190,7 +200,7 @@ def _report(
         depths=tuple(depths),
         stable=stable,
         stable_depth=classes.depth,
-        enough_depth=_enough_depth(classes, depths, stable),
+        enough_depth=enough_depth(classes, depths, stable),
         isomorphism=None if orbits is None else search.ceiling,
         duplicated=None if orbits is None else int(shared(orbits).sum()),
         alone=len(whole) - int(shared(fix.classes).sum()),
@@ -211,61 +221,18 @@ def _report(
     return replace(report, verdict=verdict(report, None if unknown else limited))
 
 
-def _named_candidates(models: Any, task: Task) -> list[Candidate] | None:
-    if models is None:
-        return None
-    listed = [models] if isinstance(models, str | Model) else models
-    split = (m for each in listed for m in (each.split(",") if isinstance(each, str) else [each]))
-    return [Candidate.parse(model, task) for model in split]
-
-
 def _capacity(task: Task, width: int | None, precision: int | None) -> dict[str, Any] | None:
-    if width is None and precision is None:
-        return None
     if width is None or precision is None:
-        raise InputError("capacity needs both a width and a precision, such as 64 and 32")
+        return None
     capacity = congest.capacity(task.graphs, width=width, precision=precision)
     return {**capacity.to_dict(), "summary": capacity.sentences()}
 
 
 def _classes(task: Task, scorer: Scorer, direction: Direction, budget: float) -> Classes:
-    work = _ISOMORPHISM_SHARE * max(budget, DEFAULT_BUDGET)
+    work = budgets.for_isomorphism(budget)
     if isinstance(task, StreamedTask):
         return HashedClasses(task, scorer, work)
     return ExactClasses(task, scorer, direction, work)
-
-
-def _depth_rows(classes: Classes, stable: Bound) -> list[Bound]:
-    """Classes only split, so they are final once there are as many as in the end."""
-    rows: list[Bound] = []
-    for depth in range(min(classes.depth + 1, _DEPTH_ROWS)):
-        final = depth == classes.depth or (rows and rows[-1].classes == stable.classes)
-        rows.append(stable if final else classes.bound(depth))
-    return rows
-
-
-def _enough_depth(classes: Classes, depths: list[Bound], stable: Bound) -> int:
-    """Return the least depth at which every score, of every part, is final."""
-
-    def is_final(depth: int) -> bool:
-        bound = depths[depth] if depth < len(depths) else classes.bound(depth)
-        return classes.scorer.ties(bound, stable)
-
-    listed = next(filter(is_final, range(len(depths))), None)
-    if listed is not None:
-        return listed
-    return bisect.bisect_left(range(classes.depth), True, lo=len(depths), key=is_final)
-
-
-def _left_in(task: Task, links: Array) -> list[Flagged]:
-    chosen = np.zeros(len(task), np.bool_)
-    chosen[links] = True
-    message = (
-        f"{counted(len(links), 'target link')} to be predicted "
-        f"{agreeing(len(links), 'is an edge', 'are edges')} of the input graph. "
-        "A model can read such links off it: take them out of the graph that passes messages."
-    )
-    return [Flagged("shortcut", message, chosen)] if len(links) else []
 
 
 def _exactness(classes: Classes, error: float) -> str:

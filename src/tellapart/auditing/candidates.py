@@ -1,7 +1,8 @@
 """`Candidate`: a fix that the audit can try on a task, and the list that it tries by default."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from tellapart.models.refining import Coloring, refine
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Indices
-from tellapart.runtime.errors import InputError
 
 _LONGER_WALKS = (20, 24, 32)
+_EDGE_FEATURES = ["common-neighbors", "marked-ends"]
 _TESTS = ("spd-wl", "rd-wl", "marked-wl", "deleted-wl", "ego-wl:1", "ego-wl:2", "2-fwl", "3-fwl")
 
 
@@ -37,14 +38,12 @@ class Candidate:
     extras: tuple[PairFeature, ...] = ()
 
     @staticmethod
-    def parse(given: str | Model, task: Task) -> "Candidate":
+    def parse(given: str | Model) -> "Candidate":
         """Return the candidate that a text or a model names."""
         if not isinstance(given, str):
             return Candidate(Model.parse(given))
         parts = [part.strip().lower() for part in given.split("+")]
         extras = tuple(PAIR_FEATURES[part] for part in parts if part in PAIR_FEATURES)
-        if extras and not task.of_pairs:
-            raise InputError(f"{extras[0].name} is for edge and link tasks, not for {task.level}s")
         rest = "+".join(part for part in parts if part not in PAIR_FEATURES)
         return Candidate(Model.parse(rest if rest or not extras else "wl"), extras)
 
@@ -92,26 +91,40 @@ class Candidate:
             return Outcome(coloring.node_colors[task.nodes[:, 0]], coloring, error)
         keys = [extra.keys(graphs, task.nodes, direction) for extra in self.extras]
         if task.level == "edge":  # An edge is read out with the features that steps gave it.
-            keys += [s.keys(graphs)[task.arcs()] for s in self.model.steps if s.items == "arcs"]
+            keys += [s.keys(graphs)[task.arcs] for s in self.model.steps if s.items == "arcs"]
         columns = [combine(*np.c_[each].T) for each in keys]
         return Outcome(task.with_own(coloring.pair_colors(task.nodes), *columns), coloring, error)
 
 
-def default_candidates(task: Task) -> Iterator[Candidate]:
-    """Yield the single fixes worth trying, in the order that breaks ties in cost."""
-    graphs = task.graphs
+def named_candidates(models: str | Model | Iterable[str | Model]) -> list[Candidate]:
+    """Return the user's own candidates. A text may list several, with commas."""
+    listed = [models] if isinstance(models, str | Model) else models
+    split = (m for each in listed for m in (each.split(",") if isinstance(each, str) else [each]))
+    return [Candidate.parse(model) for model in split]
+
+
+def default_candidates(task: Task) -> list[list[Candidate]]:
+    """Return the single fixes worth trying, in the order that breaks ties in cost.
+
+    They come in families, such as walks of every length, within which the cost rises.
+    """
     largest = task.size.largest  # Longer walks and larger substructures add nothing.
-    lengths = [*range(3 if task.size.simple and graphs.arcs.weights is None else 2, 17)]
-    lengths = [k for k in (*lengths, *_LONGER_WALKS) if k <= largest]
-    steps = [
-        *(f"walks:{k}" for k in lengths),
-        *(f"rwse:{k}" for k in lengths if k % 4 == 0),
-        *(f"cycles:{k}" for k in range(4, min(largest, 8) + 1)),
-        *(f"cliques:{k}" for k in range(3, min(largest, 6) + 1)),
-        "resistance",
-        "pair-resistance",
-        *(["virtual-node"] if task.level != "graph" and len(graphs) > 1 else []),
+    shortest = 3 if task.size.simple and task.graphs.arcs.weights is None else 2
+    lengths = [k for k in (*range(shortest, 17), *_LONGER_WALKS) if k <= largest]
+    others = ["resistance", "pair-resistance"]
+    others += ["virtual-node"] if task.level != "graph" and len(task.graphs) > 1 else []
+    others += {"link": [*PAIR_FEATURES], "edge": _EDGE_FEATURES}.get(task.level, [])
+    families = [
+        *([test] for test in _TESTS),
+        [f"wl+walks:{k}" for k in lengths],
+        [f"wl+rwse:{k}" for k in lengths if k % 4 == 0],
+        [f"wl+cycles:{k}" for k in range(4, min(largest, 8) + 1)],
+        [f"wl+cliques:{k}" for k in range(3, min(largest, 6) + 1)],
+        *([f"wl+{part}"] for part in others),
     ]
-    extras = [*PAIR_FEATURES] if task.level == "link" else ["common-neighbors", "marked-ends"]
-    names = [*_TESTS, *(f"wl+{part}" for part in (*steps, *(extras if task.of_pairs else ())))]
-    return (Candidate.parse(name, task) for name in names)
+    return [[*map(_built_in, family)] for family in families if family]
+
+
+@cache
+def _built_in(name: str) -> Candidate:
+    return Candidate.parse(name)

@@ -1,30 +1,15 @@
 """Items that share a class: collisions that a stronger model could fix, and twins that none can."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from tellapart.auditing.partitions import disagreeing, finding, shared, varies
+from tellapart.auditing.findings import Flagged
+from tellapart.auditing.partitions import disagreeing, shared, varies
 from tellapart.auditing.tasks import Task
 from tellapart.refinement.multisets import combine, multiset_classes
-from tellapart.reporting.report import Finding, Kind
 from tellapart.reporting.wording import counted
 from tellapart.runtime.arrays import Array, Bools, Indices
-
-
-@dataclass(frozen=True, eq=False)
-class Flagged:
-    """A finding before it is cut down to ids: all its items, and the classes that group them."""
-
-    kind: Kind
-    message: str
-    chosen: Bools
-    classes: Array | None = None
-
-    def finding(self, task: Task) -> Finding:
-        """Return the finding."""
-        return finding(task, self.kind, self.message, self.chosen, self.classes)
 
 
 def twin_word(task: Task) -> str:
@@ -36,30 +21,30 @@ def check_collisions(task: Task, plain: Indices, orbits: Indices | None) -> Iter
     """Yield the collisions, label conflicts and duplicate graphs, given both partitions."""
     alike = twin_word(task)
 
-    def spread(chosen: Bools, classes: Array) -> str:
-        groups = f" in {len(np.unique(classes[chosen])):,} groups" * several(chosen, classes)
-        return counted(int(chosen.sum()), task.level) + groups
-
-    def several(chosen: Bools, classes: Array) -> bool:
-        return bool(np.ptp(classes[chosen]))
+    def described(chosen: Bools, classes: Array) -> tuple[str, bool]:
+        """Return the number of items in words, and whether they lie in several groups."""
+        count = np.count_nonzero(np.bincount(classes[chosen]))
+        items = counted(int(chosen.sum()), task.level)
+        return (f"{items} in {count:,} groups", True) if count > 1 else (items, False)
 
     def twins_of(chosen: Bools, classes: Array) -> str:
-        within = " within a group" * several(chosen, classes)
-        return f"{spread(chosen, classes)} are {alike}{within}"
+        items, several = described(chosen, classes)
+        return f"{items} are {alike}{' within a group' * several}"
 
     if task.targets is not None:
         colliding, differ = disagreeing(plain, task.targets, orbits), " and differ in their targets"
     else:
         colliding, differ = shared(plain) if orbits is None else varies(plain, orbits), ""
     if colliding.any():
+        items, several = described(colliding, plain)
         outlook = (
             f"Whether they are {alike} was not tested."
             if orbits is None
             else f"No group is all {alike}, so a stronger model could split each."
-            if several(colliding, plain)
+            if several
             else f"They are not all {alike}, so a stronger model could split them."
         )
-        message = f"{spread(colliding, plain)} look alike to message passing{differ}. {outlook}"
+        message = f"{items} look alike to message passing{differ}. {outlook}"
         yield Flagged("collision", message, colliding, plain)
     if orbits is None:
         return

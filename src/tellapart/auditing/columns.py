@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tellapart.auditing.collisions import Flagged
+from tellapart.auditing.findings import Flagged
 from tellapart.auditing.tasks import Task
 from tellapart.reporting.report import Column
 from tellapart.runtime.arrays import Array

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from tellapart.auditing.classes import Classes
-from tellapart.auditing.collisions import Flagged, twin_word
+from tellapart.auditing.collisions import twin_word
+from tellapart.auditing.findings import Flagged, groups
 from tellapart.auditing.partitions import disagreeing, varies
 from tellapart.auditing.search import Search
 from tellapart.auditing.tasks import Task, plain_ids
 from tellapart.models.model import Model
 from tellapart.models.refining import refine
+from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import relations_of
 from tellapart.reporting.report import Example, Picture
 from tellapart.reporting.wording import id_text
@@ -38,7 +41,7 @@ def examples(classes: Classes, flagged: Sequence[Flagged], search: Search) -> It
                     if task.targets is None
                     else disagreeing(each.classes, task.targets, finer)
                 )
-            for _, pair in zip(range(2), _pairs(task, chosen, each.classes, finer), strict=False):
+            for pair in islice(_pairs(task, chosen, each.classes, finer), 2):
                 text = "Message passing gives them the same output at any depth."
                 text += f" {_what_changes(task, pair, search)}" if fix.outcome is not None else ""
                 yield Example(each.kind, _pictures(task, pair, classes, search), text)
@@ -48,13 +51,16 @@ def _pairs(task: Task, chosen: Bools, classes: Array, finer: Array | None) -> It
     """Yield, from the smallest graphs up, classmates that differ in target and in finer class."""
     items = np.flatnonzero(chosen)
     items = items[np.argsort(task.sizes[task.graphs_of(items)], kind="stable")]
-    while len(items):
-        together = classes[items] == classes[items[0]]
-        group, items = items[together], items[~together]
-        for first in group:
-            differ = group != first if finer is None else finer[group] != finer[first]
-            if task.targets is not None:
-                values = task.targets.values
+    values = None if task.targets is None else task.targets.values
+    for members in groups(classes, items):
+        apart = members if finer is None else finer[members]
+        kinds = apart if values is None else combine(values[members])
+        kinds = kinds if finer is None else combine(kinds, apart)
+        distinct = np.sort(np.unique(kinds, return_index=True)[1])  # The others add no pair.
+        group, apart = members[distinct], apart[distinct]
+        for first, own in zip(group, apart, strict=True):
+            differ = apart != own
+            if values is not None:
                 differ &= (np.abs(values[group] - values[first]) > 0).any(axis=1)
             if differ.any():
                 yield np.sort([first, group[differ.argmax()]])
@@ -110,10 +116,8 @@ def _outline(task: Task, item: int, colors: Indices) -> tuple[Array, Picture]:
     graphs, marked = task.graphs, []
     if task.nodes is not None:
         centers = np.array([*dict.fromkeys(task.nodes[item].tolist())])
-        nodes, marked = (
-            _ball(task, centers, colors, _BALL_NODES, _BALL_RADIUS),
-            [*range(len(centers))],
-        )
+        nodes = _ball(task, centers, colors, _BALL_NODES, _BALL_RADIUS)
+        marked = [*range(len(centers))]
         note = " (with the nodes near it)"
     else:
         nodes, note = np.arange(*graphs.node_offsets[item : item + 2]), ""
@@ -137,6 +141,8 @@ def _ball(task: Task, centers: Array, colors: Indices, size: int, radius: int) -
     """Return the nearest nodes, cutting the last layer by color so that twins look alike."""
     relations, nodes, layer = relations_of(task.graphs), centers, centers
     for _ in range(radius):
+        if not len(layer) or len(nodes) == size:
+            break
         layer = np.setdiff1d(relations.indices[positions_of(relations.indptr, layer)], nodes)
         layer = layer[np.argsort(colors[layer], kind="stable")][: size - len(nodes)]
         nodes = np.concatenate([nodes, layer])

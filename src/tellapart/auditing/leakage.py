@@ -1,13 +1,14 @@
-"""Test items that the training part already holds."""
+"""Test items that a model has seen: in the training part, or as edges of the graph."""
 
 from typing import Any
 
 import numpy as np
 
-from tellapart.auditing.collisions import Flagged, twin_word
+from tellapart.auditing.collisions import twin_word
+from tellapart.auditing.findings import Flagged
 from tellapart.auditing.tasks import Task
 from tellapart.reporting.wording import agreeing, counted
-from tellapart.runtime.arrays import Indices
+from tellapart.runtime.arrays import Array, Indices
 
 
 def check_leakage(
@@ -61,3 +62,15 @@ def check_leakage(
             )
             flagged.append(Flagged("leakage", message, leaked[key]))
     return summary | ({"by_split": by_split} if len(splits) > 1 else {}), flagged
+
+
+def check_left_in(task: Task, links: Array) -> list[Flagged]:
+    """Flag the target links that are edges of the input graph."""
+    chosen = np.zeros(len(task), np.bool_)
+    chosen[links] = True
+    message = (
+        f"{counted(len(links), 'target link')} to be predicted "
+        f"{agreeing(len(links), 'is an edge', 'are edges')} of the input graph. "
+        "A model can read such links off it: take them out of the graph that passes messages."
+    )
+    return [Flagged("shortcut", message, chosen)] if len(links) else []

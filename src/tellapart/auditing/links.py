@@ -7,6 +7,7 @@ import numpy as np
 from tellapart.graphs.annotations import Split, Targets
 from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
+from tellapart.refinement.multisets import combine
 from tellapart.reporting.wording import counted
 from tellapart.runtime.arrays import Array, Bools, Integers, offsets_of
 from tellapart.runtime.errors import InputError
@@ -24,22 +25,23 @@ def prepare_links(graphs: GraphSet, seed: int) -> tuple[GraphSet, Integers]:
     targets = graphs.targets if graphs.targets and graphs.targets.level == "link" else None
     splits = tuple(split for split in graphs.splits if split.level == "link")
     arc_keys = _keys(graphs, np.stack([graphs.arcs.tails(), graphs.arcs.indices], axis=1))
+    edges = _distinct(arc_keys)
     if targets is not None and (targets.values == 1).all() and not splits:
         assert targets.pairs is not None
-        if np.isin(arc_keys, _keys(graphs, targets.pairs)).all() and len(arc_keys):
+        if len(edges) and _among(edges, _keys(graphs, targets.pairs)).all():
             targets = None  # The positives are the graph itself.
     given = targets is not None
     if targets is None:
-        targets, splits = _held_out_edges(graphs, arc_keys, random), ()
+        targets, splits = _held_out_edges(graphs, edges, random), ()
         notes.append(f"{counted(len(targets.values), 'edge')} became positive links (seed {seed}).")
     assert targets.pairs is not None
     _require_one_graph(graphs, targets.pairs)
     keys = _keys(graphs, targets.pairs)
     held_out = _positive(targets) & _outside_training(splits, len(keys))
-    removed = np.isin(arc_keys, keys[held_out])
-    left_in = np.flatnonzero(held_out & np.isin(keys, arc_keys[removed]) & given)
+    removed = _among(arc_keys, keys[held_out])
+    left_in = np.flatnonzero(held_out & _among(keys, arc_keys[removed]) & given)
     if (targets.values == 1).all():
-        negatives = _non_edges(graphs, targets.pairs, np.concatenate([arc_keys, keys]), random)
+        negatives = _non_edges(graphs, targets.pairs, np.concatenate([edges, keys]), random)
         targets, splits = _with_negatives(targets, splits, negatives)
         notes.append(f"{counted(len(negatives), 'negative link')} were sampled (seed {seed}).")
     arcs = graphs.arcs
@@ -57,6 +59,19 @@ def _keys(graphs: GraphSet, pairs: Array) -> Integers:
         first, second = np.minimum(first, second), np.maximum(first, second)
     keys: Integers = first.astype(np.int64) * graphs.num_nodes + second
     return keys
+
+
+def _distinct(keys: Integers) -> Integers:
+    ordered = np.sort(keys)
+    distinct: Integers = ordered[np.diff(ordered, prepend=-1) > 0]
+    return distinct
+
+
+def _among(keys: Integers, others: Integers) -> Bools:
+    """Do `numpy.isin` in linear time."""
+    codes = combine(np.concatenate([others, keys]))
+    found: Bools = np.bincount(codes[: len(others)], minlength=len(codes))[codes[len(others) :]] > 0
+    return found
 
 
 def _require_one_graph(graphs: GraphSet, pairs: Array) -> None:
@@ -91,8 +106,8 @@ def _outside_training(splits: tuple[Split, ...], count: int) -> Bools:
     return held_out
 
 
-def _held_out_edges(graphs: GraphSet, arc_keys: Integers, random: np.random.Generator) -> Targets:
-    edges = np.stack(np.divmod(np.unique(arc_keys), max(graphs.num_nodes, 1)), axis=1)
+def _held_out_edges(graphs: GraphSet, keys: Integers, random: np.random.Generator) -> Targets:
+    edges = np.stack(np.divmod(keys, max(graphs.num_nodes, 1)), axis=1)
     edges = edges[edges[:, 0] != edges[:, 1]]
     if not len(edges):
         raise InputError("a link task needs edges to hold out, or target links (--targets)")
@@ -112,7 +127,7 @@ def _non_edges(
         drawn = graphs.node_offsets[chosen] + random.integers(
             graphs.sizes[chosen], size=(len(chosen), 2)
         )
-        drawn = drawn[(drawn[:, 0] != drawn[:, 1]) & ~np.isin(_keys(graphs, drawn), taken)]
+        drawn = drawn[(drawn[:, 0] != drawn[:, 1]) & ~_among(_keys(graphs, drawn), taken)]
         found = np.concatenate([found, drawn])
         found = found[np.sort(np.unique(_keys(graphs, found), return_index=True)[1])]
         if len(found) >= wanted:

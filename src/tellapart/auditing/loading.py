@@ -1,11 +1,11 @@
 """From the arguments of a public call to a `Task`."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from tellapart.auditing.depths import DEPTH_ROWS
 from tellapart.auditing.known_targets import known_target, with_known_target
 from tellapart.auditing.links import prepare_links
 from tellapart.auditing.streamed import StreamedTask
@@ -25,37 +25,31 @@ _STREAMED_BYTES = 2**22
 """Input with more text than this is streamed: in memory it would take a hundred times as much."""
 
 
-@dataclass(frozen=True)
-class Route:
-    """What decides whether files are streamed, and what their survey must then record."""
-
-    executor: Any
-    direction: Direction
-    depths: int
-    whole: bool
-
-
 def open_task(
     paths: Paths,
     targets: Any,
     level: Level | None,
     split: Any,
     seed: int,
-    route: Route,
+    *,
+    direction: Direction,
+    needs_graphs: bool,
+    executor: Any,
     keywords: dict[str, Any],
     stack: ExitStack,
 ) -> tuple[Task, Integers]:
-    """Do `load_task` on paths. A streamed task can read its graphs while the stack lasts."""
+    """Do `load_task` on paths. A streamed task can read its graphs while the stack lasts.
+
+    Nothing is streamed if the caller ``needs_graphs`` all at once.
+    """
     built_in = known_target(targets) is not None
     options = named_options(keywords | {"task": None if built_in else level})
     table, parts = (None, None) if built_in else (targets, split)
-    stream = Stream(
-        paths, options_of_data(options, table, parts), route.executor, stack, compiled=True
-    )
+    stream = Stream(paths, options_of_data(options, table, parts), executor, stack, compiled=True)
     possible = bool(stream.line_inputs) and level in (None, "graph") and not built_in
-    if _is_streamed(stream, route.executor, possible and not route.whole):
+    if _is_streamed(stream, executor, possible and not needs_graphs):
         annotated = table is not None or parts is not None or not stream.is_bare
-        survey = Survey(stream, route.direction, route.depths, annotated)
+        survey = Survey(stream, direction, DEPTH_ROWS, annotated)
         if level == "graph" or len(survey) > 1:
             outline = survey.outline()
             try:
@@ -92,7 +86,7 @@ def load_task(
 ) -> tuple[Task, Integers]:
     """Return the task that the arguments describe, and its target links that were in the graph."""
     if level is not None:
-        require_choice("task", level, ("graph", "node", "edge", "link"))
+        require_choice("task", level, get_args(Level))
     graphs = as_graphs(data)
     if known := known_target(targets):
         graphs, targets, level = with_known_target(graphs, targets, level), None, known.level

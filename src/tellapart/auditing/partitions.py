@@ -2,14 +2,8 @@
 
 import numpy as np
 
-from tellapart.auditing.tasks import Task
 from tellapart.graphs.annotations import Targets
-from tellapart.reporting.report import Finding, Kind
 from tellapart.runtime.arrays import Array, Bools, Indices
-
-_LISTED_ITEMS = 10_000
-_LISTED_GROUPS = 10
-_GROUP_MEMBERS = 20
 
 
 def shared(classes: Array) -> Bools:
@@ -51,24 +45,3 @@ def refined(classes: Indices, items: Array, finer: Indices) -> Indices:
     result = classes.copy()
     result[items] = np.where(added, classes.max(initial=-1) + added.cumsum(), owners)[finer]
     return result
-
-
-def first_groups(classes: Array, chosen: Bools, count: int) -> list[Array]:
-    """Return the chosen members of the first classes that have any, in input order."""
-    items = np.flatnonzero(chosen)
-    groups: list[Array] = []
-    while len(items) and len(groups) < count:
-        together = classes[items] == classes[items[0]]
-        groups.append(items[together])
-        items = items[~together]
-    return groups
-
-
-def finding(
-    task: Task, kind: Kind, message: str, chosen: Bools, classes: Array | None = None
-) -> Finding:
-    """Make a finding about the chosen items, grouped by their classes, under the user's ids."""
-    items = np.flatnonzero(chosen)
-    groups = [] if classes is None else first_groups(classes, chosen, _LISTED_GROUPS)
-    listed = [task.ids(group[:_GROUP_MEMBERS]) for group in groups]
-    return Finding(kind, message, len(items), task.ids(items[:_LISTED_ITEMS]), listed)

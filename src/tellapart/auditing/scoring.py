@@ -28,15 +28,15 @@ class Scorer:
     """
 
     def __init__(
-        self, targets: Targets | None, splits: Sequence[Split], metric: str | None
+        self, targets: Targets | None, splits: Sequence[Split], metric: Metric | None
     ) -> None:
         self.metric: Metric | None = None
         self._columns: list[tuple[Bools, Array]] = []
         if targets is not None:
-            self.metric = metric_named(metric or _default_metric(targets))
+            self.metric = metric or metric_named(_default_metric(targets))
             self._columns = [_prepared(targets, t, self.metric) for t in range(len(targets.names))]
         elif metric is not None:
-            raise InputError(f"the metric {metric} needs targets: give them with --targets")
+            raise InputError(f"the metric {metric.name} needs targets: give them with --targets")
         nothing = np.zeros((len(self._columns), 2), np.int64)
         self._all, self._others = _Part(slice(None), nothing), 0
         self._splits = [

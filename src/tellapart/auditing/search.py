@@ -1,18 +1,19 @@
 """The search for the cheapest fix. Its choices rest on estimates alone, never on the clock."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from operator import attrgetter
 
 import numpy as np
 
+from tellapart.auditing import budgets
 from tellapart.auditing.candidates import Candidate, Outcome
 from tellapart.auditing.classes import Classes
 from tellapart.auditing.partitions import disagreeing, refined, varies
 from tellapart.auditing.tasks import Task
 from tellapart.models.parts import Change
+from tellapart.refinement.isomorphism import node_orbits
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
 from tellapart.reporting.report import Bound, Trial
@@ -24,9 +25,8 @@ _SHARES = {Change.NODE_FEATURES: 0.4, Change.EDGE_FEATURES: 0.6}
 """How much of the budget may be gone after each kind of change, so that the next gets a turn."""
 _MOST_ESTIMATED, _SAMPLED_GRAPHS = 2**16, 2**14
 """On more graphs than the first, the cost of a model is scaled up from that on the second."""
-_MEMORY_BUDGET = 2**31
-OVER_BUDGET = "over the budget of work (--budget)"
 _AT_BOUND = "a cheaper model already reaches the bound for any model"
+_SYMMETRIC_ENDS = "no feature of nodes can do better, since the ends that collide are symmetric"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,7 @@ class _Entry:
     position: int
     candidate: Candidate = field(compare=False)
     promise: Bound | None = field(compare=False, default=None)
+    dearer: Sequence[Candidate] = field(compare=False, default=())
 
 
 class Search:
@@ -98,7 +99,8 @@ class Search:
         self.part = task.around(self.items) if len(self.items) else None
         self._queue: list[_Entry] = []
         self._gainers: list[_Split] = []
-        self._seen, self._spent = {"wl"}, 0.0
+        self._positions, self._spent = {"wl": 0}, 0.0
+        self._has_orbits = classes.orbits is not None
 
     @property
     def can_gain(self) -> bool:
@@ -107,27 +109,40 @@ class Search:
 
     def run_all(self, candidates: Iterable[Candidate]) -> None:
         """Run each of the user's own candidates, whatever it costs."""
-        for candidate in candidates:
-            self._push(candidate)
+        for candidate in filter(self._is_new, candidates):
+            self._push([candidate])
         while self._queue:
             self._try(heapq.heappop(self._queue))
 
-    def run_within(self, budget: float, candidates: Iterable[Candidate]) -> None:
+    def run_within(self, budget: float, families: Iterable[Sequence[Candidate]]) -> None:
         """Run candidates and their useful combinations until one reaches the bound."""
-        if not self.can_gain:
-            return
-        # On a large graph even an estimate takes time, so each kind of change waits for its turn.
-        by_change = groupby(sorted(candidates, key=attrgetter("change")), attrgetter("change"))
+
+        def kind(family: Sequence[Candidate]) -> Change:
+            return family[0].change
+
+        # Even an estimate takes time, so each kind of change waits for its turn, and each member
+        # of a family for that of the one before.
         with Progress("Trying stronger models") as progress:
-            for change, group in by_change:
-                for candidate in group:
-                    if self.can_gain:
-                        self._push(candidate)
-                    else:
-                        self._skip(candidate, _AT_BOUND)
+            for change, group in groupby(sorted(families, key=kind), kind):
+                futile = self._why_futile(change)
+                for family in group:
+                    self._push([*filter(self._is_new, family)], futile=futile)
                 while self._queue:
-                    self._try_within(budget * _SHARES.get(change, 1), heapq.heappop(self._queue))
+                    entry = heapq.heappop(self._queue)
+                    self._try_within(budget * _SHARES.get(change, 1), entry)
+                    self._push(entry.dearer, futile=None if self.can_gain else _AT_BOUND)
                     progress.advance()
+
+    def _why_futile(self, change: Change) -> str | None:
+        """Return the reason why no fix of this kind can beat the best so far, if there is one."""
+        if not self.can_gain:
+            return _AT_BOUND
+        if change == Change.NODE_FEATURES and self.part and self.part.of_pairs and self._has_orbits:
+            ends = self.part.classes(node_orbits(self.part.graphs))
+            most = self._of_all(combine(self._coarse, ends[self._stand_ins]))
+            if not self._scorer.beats(self._scorer.bound(most), self.best.bound):
+                return _SYMMETRIC_ENDS
+        return None
 
     def _try_within(self, budget: float, entry: _Entry) -> None:
         assert self.part is not None
@@ -137,8 +152,8 @@ class Search:
             self._skip(entry.candidate, _AT_BOUND)
             return
         operations, memory = entry.candidate.estimate(self.part)
-        if self._spent + operations > budget or memory > _MEMORY_BUDGET + budget / 8:
-            self._skip(entry.candidate, OVER_BUDGET)
+        if self._spent + operations > budget or memory > budgets.for_memory(budget):
+            self._skip(entry.candidate, budgets.OVER_BUDGET)
             return
         self._spent += operations
         result = self._try(entry)
@@ -152,25 +167,35 @@ class Search:
         """Return every held item's class, given those of the items that collide."""
         return refined(self._plain.classes, self._colliding, classes)
 
-    def _push(self, candidate: Candidate, promise: Bound | None = None) -> None:
-        if str(candidate) in self._seen:
-            return
-        self._seen.add(str(candidate))
-        try:
-            cost = self._cost(candidate)
-        except (InputError, LimitError) as error:
-            self._skip(candidate, str(error))
-        else:
-            entry = _Entry(candidate.change, cost, len(self._seen), candidate, promise)
-            heapq.heappush(self._queue, entry)
+    def _is_new(self, candidate: Candidate) -> bool:
+        """Give a candidate its place among those of equal cost, unless it has one."""
+        place = len(self._positions)
+        return self._positions.setdefault(str(candidate), place) == place
+
+    def _push(
+        self, family: Sequence[Candidate], promise: Bound | None = None, futile: str | None = None
+    ) -> None:
+        """Queue the first of a family that can run, with the rest behind it."""
+        for at, candidate in enumerate(family):
+            if futile:
+                self._skip(candidate, futile)
+                continue
+            try:
+                cost = self._cost(candidate)
+            except (InputError, LimitError) as error:
+                self._skip(candidate, str(error))
+            else:
+                order = candidate.change, cost, self._positions[str(candidate)]
+                heapq.heappush(self._queue, _Entry(*order, candidate, promise, family[at + 1 :]))
+                return
 
     def _push_combinations(self, result: _Split) -> None:
         """Queue the result with each earlier one whose classes, joined with its own, do better."""
         for other in self._gainers:
             if (joined := result.candidate.joined(other.candidate)) is not None:
                 promise = self._scorer.bound(self._of_all(combine(result.classes, other.classes)))
-                if self._scorer.beats(promise, self.best.bound):
-                    self._push(joined, promise)
+                if self._scorer.beats(promise, self.best.bound) and self._is_new(joined):
+                    self._push([joined], promise)
         if all(varies(each.classes, result.classes).any() for each in self._gainers):  # It is news.
             self._gainers.append(result)
 

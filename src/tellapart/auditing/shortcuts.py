@@ -1,6 +1,6 @@
 """Shortcuts: preprocessing that solves the task, leaving message passing nothing to do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from tellapart import features
 from tellapart.auditing import trees, views
+from tellapart.auditing.budgets import OVER_BUDGET
 from tellapart.auditing.pair_features import PAIR_FEATURES, PairFeature
 from tellapart.auditing.scoring import is_categorical
-from tellapart.auditing.search import OVER_BUDGET
 from tellapart.auditing.tasks import Task
 from tellapart.auditing.views import Columns, Signals
 from tellapart.models.parsing import parse_step
@@ -26,13 +26,14 @@ _LEAST_EVIDENCE = 10
 _MOST_CLASSES, _MOST_TASKS = 20, 4
 _MOST_NODES, _TRAINING_ROWS, _SCREENING_ROWS, _HELD_OUT_ROWS = 2**15, 4096, 256, 2**16
 _LONGEST_RULE = 400
-_STEPS = ("walks:4", "cycles:5", "cliques:4", "resistance", "pair-resistance")
+_TRIANGLE_WORK = 1e10
+_STEPS = [*map(parse_step, ("walks:4", "cycles:5", "cliques:4", "resistance", "pair-resistance"))]
 
 
 def default_steps(task: Task) -> list[Step | PairFeature]:
     """Return the built-in steps that are probed on node, edge and link tasks."""
     extras = PAIR_FEATURES.values() if task.level == "link" else ()
-    return [] if task.level == "graph" else [*extras, *map(parse_step, _STEPS)]
+    return [] if task.level == "graph" else [*extras, *_STEPS]
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,17 @@ class _Problem:
     training: Array
     held_out: Array
 
-    def attempt(self, columns: Columns, fit: Array, judge: Array) -> tuple[float, int, str]:
-        """Return a probe's balanced accuracy, its number of mistakes, and its rule."""
+    def attempt(self, see: Callable[[Array], Columns], screening: bool) -> tuple[float, int, str]:
+        """Return a probe's balanced accuracy, its number of mistakes, and its rule.
 
-        def table(rows: Array) -> Floats:
-            return np.array([c[rows] for c in columns.values()]).reshape(len(columns), len(rows)).T
-
-        tree = trees.grow(table(fit), self.labels[fit], max(4, 2 * len(self.classes)))
+        ``see`` gives its view of some items. A screening is judged on the few that it learns from.
+        """
+        fit, judge = (self.screening,) * 2 if screening else (self.training, self.held_out)
+        columns = see(rows := fit if screening else np.concatenate([fit, judge]))
+        table = np.array([*columns.values()]).reshape(len(columns), len(rows)).T
+        tree = trees.grow(table[: len(fit)], self.labels[fit], max(4, 2 * len(self.classes)))
         truth = self.labels[judge]
-        right = trees.predict(tree, table(judge)) == truth
+        right = trees.predict(tree, table[-len(judge) :]) == truth
         rule = "; ".join(f"{self.classes[leaf.label]} if {leaf.text([*columns])}" for leaf in tree)
         return float((np.bincount(truth, right) / np.bincount(truth)).mean()), (~right).sum(), rule
 
@@ -106,21 +109,28 @@ class ShortcutCheck:
         return sorted(findings, key=lambda f: (f.details["radius"], -f.details["accuracy"]))
 
     def _probe(self, step: Step | PairFeature, signals: Signals) -> Iterator[Finding]:
-        task, unsolved = self._sample[0], list(self._problems)
-        for radius in (0,) if task.level == "graph" else (0, 1):
-            added = views.view(task, signals, radius)
-            plain = self._plain[radius] if added else {}
-            for problem in list(unsolved) if added else ():
-                halves, columns = (problem.training, problem.held_out), plain | added
-                if problem.attempt(columns, problem.screening, problem.screening)[0] < _PROMISING:
+        task = self._sample[0]
+
+        def seeing(radius: int, more: Signals) -> Callable[[Array], Columns]:
+            return lambda items: (
+                views.view(task, items, self._inputs, radius)
+                | views.view(task, items, more, radius)
+            )
+
+        for problem in self._problems:
+            for radius in (0,) if task.level == "graph" else (0, 1):
+                if not views.view(task, problem.screening[:1], signals, radius):
                     continue
-                accuracy, _, rule = problem.attempt(columns, *halves)
+                if problem.attempt(seeing(radius, signals), screening=True)[0] < _PROMISING:
+                    continue
+                accuracy, _, rule = problem.attempt(seeing(radius, signals), screening=False)
                 if accuracy < _SOLVED:
                     continue
-                without, mistakes, _ = problem.attempt(plain | self._triangles(radius), *halves)
+                plain = seeing(radius, self._triangles if radius else Signals())
+                without, mistakes, _ = problem.attempt(plain, screening=False)
                 if mistakes >= _LEAST_EVIDENCE and 1 - accuracy <= _ERROR_RATIO * (1 - without):
-                    unsolved = [other for other in unsolved if other is not problem]
                     yield self._finding(step, radius, problem, (accuracy, without), rule)
+                    break
 
     def _finding(
         self,
@@ -162,17 +172,15 @@ class ShortcutCheck:
         return task.around(items), items
 
     @cached_property
-    def _plain(self) -> list[Columns]:
-        task = self._sample[0]
-        signals = views.input_signals(task.graphs)
-        return [views.view(task, signals, radius) for radius in (0, 1)]
+    def _inputs(self) -> Signals:
+        return views.input_signals(self._sample[0].graphs)
 
-    def _triangles(self, radius: int) -> Columns:
+    @cached_property
+    def _triangles(self) -> Signals:
         """The costly part of an induced neighborhood, which only a flag needs to rule out."""
-        task = self._sample[0]
-        if not radius or features.clique_cost(task.graphs, 3).operations > 1e10:
-            return {}
-        return views.view(task, task.graphs.derived(views.triangle_signals), radius)
+        graphs = self._sample[0].graphs
+        affordable = features.clique_cost(graphs, 3).operations <= _TRIANGLE_WORK
+        return views.triangle_signals(graphs) if affordable else Signals()
 
     @cached_property
     def _problems(self) -> list[_Problem]:

@@ -1,7 +1,7 @@
 """The task and the classes of graphs that stay in their files."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -35,7 +35,7 @@ class StreamedTask(Task):
     def sizes(self) -> Array:
         return self.survey.sizes
 
-    @property
+    @cached_property
     def size(self) -> Size:
         return self.survey.size
 

@@ -1,6 +1,7 @@
 """`Task`: the items of an audit, whether they are graphs, nodes, edges or links."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class Task:
         """The number of nodes in each graph."""
         return self.graphs.sizes
 
-    @property
+    @cached_property
     def size(self) -> Size:
         """The size of all graphs together."""
         return Size.of(self.graphs)
@@ -74,8 +75,9 @@ class Task:
         """Return the graph that each of these items is, or lies in."""
         return items if self.nodes is None else self.graphs.graph_of_node[self.nodes[items, 0]]
 
+    @cached_property
     def arcs(self) -> Array:
-        """Return, for each edge of an edge task, an arc that joins its ends."""
+        """For each edge of an edge task, an arc that joins its ends."""
         assert self.nodes is not None
         arcs, size = self.graphs.arcs, np.int64(self.graphs.num_nodes)
         known: Array = arcs.tails() * size + arcs.indices
@@ -152,5 +154,7 @@ class Task:
 
 def plain_ids(ids: Ids) -> list[Any]:
     """Return ids as whole numbers or text."""
+    if isinstance(ids, np.ndarray) and ids.dtype.kind in "iuU":
+        return list(ids.tolist())
     listed = ids.tolist() if isinstance(ids, np.ndarray) else ids
     return [int(x) if isinstance(x, int | np.integer) else str(x) for x in listed]

@@ -1,6 +1,5 @@
 """What a probe sees of an item within 0 or 1 hops, as named columns of floats."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +11,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.models.neighborhoods import Neighborhoods
 from tellapart.models.parts import Step
-from tellapart.runtime.arrays import Array, Floats, offsets_of
+from tellapart.runtime.arrays import Array, Floats, offsets_of, positions_of
 
 Columns = dict[str, Floats]
 
@@ -61,34 +60,43 @@ def step_signals(step: Step | PairFeature, task: Task) -> Signals:
     direct, *legs = values[distinct].T
     offsets = offsets_of(np.bincount(rows.centers[distinct], minlength=graphs.num_nodes))
     columns = {"R(s,t)": direct, "R(s,u) + R(u,t) - R(s,t)": legs[0] + legs[1] - direct}
-    return Signals(neighborhoods=dict(_pooled(columns, offsets, "neighbors s, t")))
+    every = np.arange(graphs.num_nodes)
+    return Signals(neighborhoods=_pooled(columns, offsets, every, "neighbors s, t"))
 
 
-def view(task: Task, signals: Signals, radius: int) -> Columns:
-    """Return each item's own values and, at radius 1, summaries of those around it.
+def view(task: Task, items: Array, signals: Signals, radius: int) -> Columns:
+    """Return some items' own values and, at radius 1, summaries of those around them.
 
     A graph's own values are summaries of all its nodes and edges.
     """
     graphs = task.graphs
     if task.nodes is None:
-        on_nodes = _pooled(signals.nodes | signals.neighborhoods, graphs.node_offsets, "nodes")
-        return dict([*on_nodes, *_pooled(signals.arcs, graphs.arc_offsets, "edges")])
-    of_nodes = dict(signals.nodes)
+        of_nodes = signals.nodes | signals.neighborhoods
+        return _pooled(of_nodes, graphs.node_offsets, items, "nodes") | _pooled(
+            signals.arcs, graphs.arc_offsets, items, "edges"
+        )
+    nodes, ends = np.unique(task.nodes[items], return_inverse=True)
+    of_nodes = _taken(signals.nodes, nodes)
     if radius:
-        seen = {name: values[graphs.arcs.indices] for name, values in signals.nodes.items()}
-        of_nodes |= signals.neighborhoods
-        of_nodes |= _pooled(seen, graphs.arcs.indptr, "neighbors")
-        of_nodes |= _pooled(signals.arcs, graphs.arcs.indptr, "edges")
+        of_nodes |= _taken(signals.neighborhoods, nodes)
+        of_nodes |= _pooled(
+            signals.nodes, graphs.arcs.indptr, nodes, "neighbors", graphs.arcs.indices
+        )
+        of_nodes |= _pooled(signals.arcs, graphs.arcs.indptr, nodes, "edges")
+    first, last = ends.reshape(len(items), -1).T[[0, -1]]
     if not task.of_pairs:
-        return {name: values[task.nodes[:, 0]] for name, values in of_nodes.items()}
-    own = dict(signals.items)
+        return _taken(of_nodes, first)
+    own = _taken(signals.items, items)
     if task.level == "edge" and signals.arcs:
-        arcs = task.arcs()
-        own |= {name: values[arcs] for name, values in signals.arcs.items()}
+        own |= _taken(signals.arcs, task.arcs[items])
     for name, values in of_nodes.items() if radius else ():
-        ends = values[task.nodes]
-        own |= {f"lesser end's {name}": ends.min(axis=1), f"greater end's {name}": ends.max(axis=1)}
+        own[f"lesser end's {name}"] = np.minimum(values[first], values[last])
+        own[f"greater end's {name}"] = np.maximum(values[first], values[last])
     return own
+
+
+def _taken(columns: Columns, rows: Array) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
 
 
 def _numbers(labels: Labels | None) -> Array:
@@ -103,7 +111,7 @@ def _numbers(labels: Labels | None) -> Array:
 def _named(name: str, table: Array) -> Columns:
     """Name the columns that vary, with infinite or missing values above all others."""
     columns = {}
-    for index, column in enumerate(table.T.astype(np.float64)):
+    for index, column in enumerate(table.T.astype(np.float64, order="C")):
         finite = np.isfinite(column)
         column[~finite] = 2 * np.abs(column[finite]).max(initial=0) + 1
         if len(column) and column.min() < column.max():
@@ -111,15 +119,24 @@ def _named(name: str, table: Array) -> Columns:
     return columns
 
 
-def _pooled(columns: Columns, offsets: Array, over: str) -> Iterator[tuple[str, Floats]]:
-    """Yield each column's least, greatest and total value in each segment."""
-    filled = np.flatnonzero(np.diff(offsets))
-    for name, values in columns.items() if len(filled) else ():
+def _pooled(
+    columns: Columns, offsets: Array, segments: Array, over: str, rows: Array | None = None
+) -> Columns:
+    """Return each column's least, greatest and total value in some segments, of it or of rows."""
+    if not columns or not offsets[-1]:
+        return {}
+    places, sizes = positions_of(offsets, segments), offsets[1:][segments] - offsets[segments]
+    places, filled = places if rows is None else rows[places], np.flatnonzero(sizes)
+    starts, pooled = offsets_of(sizes)[filled], {}
+    for name, values in columns.items():
+        inside = values[places]
         for word, function, empty in (
             ("min", np.minimum, values.max() + 1),
             ("max", np.maximum, values.min() - 1),
             ("sum", np.add, 0),
         ):
-            pooled = np.full(len(offsets) - 1, empty, np.float64)
-            pooled[filled] = function.reduceat(values, offsets[filled])
-            yield f"{word} over {over} of ({name})", pooled
+            pooled[f"{word} over {over} of ({name})"] = column = np.full(
+                len(segments), float(empty)
+            )
+            column[filled] = function.reduceat(inside, starts)
+    return pooled

@@ -3,18 +3,18 @@
 import json as json_module
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from cyclopts import Parameter
 
 import tellapart as ta
+from tellapart.auditing.budgets import DEFAULT_BUDGET
 from tellapart.cli.options import DataOptions, TargetOptions
 from tellapart.cli.paths import Paths
-from tellapart.runtime.errors import require_choice
+from tellapart.runtime.errors import InputError, require_choice
 from tellapart.runtime.files import require_not_input
 
 _FOUND = 1
-_KINDS = ("collision", "label-conflict", "duplicate", "leakage", "shortcut")
 _Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
 
@@ -24,7 +24,7 @@ def run(
     *,
     metric: str | None = None,
     models: _Several = None,
-    budget: float = 4e9,
+    budget: float = DEFAULT_BUDGET,
     direction: Literal["both", "incoming"] = "both",
     width: int | None = None,
     precision: int | None = None,
@@ -75,13 +75,16 @@ def run(
     scheduler
         Run on the Dask cluster with this scheduler, such as tcp://127.0.0.1:8786.
     """
+    from tellapart.reporting.report import Kind
     from tellapart.reporting.terminal import render_text
 
     fatal = [kind.strip() for listed in fail_on or () for kind in listed.split(",")]
     for kind in fatal:
-        require_choice("kind of finding", kind, _KINDS)
+        require_choice("kind of finding", kind, get_args(Kind))
     for output in filter(None, (html, csv)):
         require_not_input(output, (*data, targets.targets, *(targets.split or ())))
+        if not output.parent.is_dir():  # Say so now, rather than after an audit of hours.
+            raise InputError(f"{output}: cannot write, as there is no folder {output.parent}")
     report = ta.audit(
         data,
         metric=metric,

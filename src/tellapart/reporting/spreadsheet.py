@@ -30,7 +30,9 @@ def _cells(column: Column, start: int) -> list[Any]:
     values = column.values[start : start + _ROWS_AT_ONCE]
     if column.names is not None:
         names = [*map(spreadsheet_text, column.names), ""]
-        return [names[code] for code in values]
+        return [names[code] for code in np.asarray(values).tolist()]
+    if isinstance(values, range):
+        return list(values)
     if not isinstance(values, np.ndarray) or values.dtype.kind not in "iuf":
         return list(map(spreadsheet_text, values))
     if values.dtype.kind == "f":

@@ -6,6 +6,12 @@ from dataclasses import dataclass
 from tellapart.reporting.report import Bound, Finding, Report
 from tellapart.reporting.wording import cost_text, counted, id_text, score_text
 
+LAYERS_NOTE = (
+    "A row bounds that many layers of GIN, GraphSAGE or GAT; a K-hop filter counts K. "
+    "Degree-normalized layers (GCN) see one step further. "
+    "Each figure is an upper bound on these items, not a forecast."
+)
+
 _SHOWN_IDS = 6
 _MOST_PARTS = 4
 
@@ -115,10 +121,3 @@ def _cells(report: Report, bound: Bound) -> list[str]:
     scores = [] if report.metric is None else [bound.best]
     scores += [(bound.best_by_split or {})[part] for part in _parts(report)]
     return [f"{bound.classes:,}", *(score_text(s, report.metric_is_error, 2) for s in scores)]
-
-
-LAYERS_NOTE = (
-    "A row bounds that many layers of GIN, GraphSAGE or GAT; a K-hop filter counts K. "
-    "Degree-normalized layers (GCN) see one step further. "
-    "Each figure is an upper bound on these items, not a forecast."
-)
