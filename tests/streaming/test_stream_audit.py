@@ -104,6 +104,19 @@ def test_molecules_with_their_own_targets(molecules, options):
     assert report.leakage["isomorphic_to_train"] > 0
 
 
+@pytest.mark.parametrize("header", ["", "smiles name\n"])
+def test_molecules_without_targets_are_never_read_whole(molecules, tmp_path, monkeypatch, header):
+    from tellapart.io.formats import smiles
+
+    rows = [row.split(",")[2] + " name" for row in molecules.read_text().splitlines()[1:] if row]
+    (path := tmp_path / "list.smi").write_text(header + "\n".join([*rows[:9], "", *rows[9:]]))
+    assert "RDKit rejected" in assert_equal_reports(path, **CHEAP).source.notes[0]
+    assert_equal_reports([path, path], **CHEAP)
+    monkeypatch.delattr(smiles, "read")
+    with ThreadPoolExecutor(1) as pool:
+        assert ta.audit(path, executor=pool, **CHEAP).duplicated
+
+
 @pytest.mark.parametrize("direction", ["both", "incoming"])
 def test_directed_graphs(tmp_path, direction):
     rng = random.Random(3)

@@ -121,7 +121,7 @@ def layout_of(file: File, format: str, options: Options) -> Layout | None:
             replace(parser, header_lines=0),
             header=b"".join(lines[: parser.header_lines]),
             cells=(parser.delimiter, parser.column),
-            is_bare=False,
+            is_bare=parser.is_bare,
         )
         return None if layout.open_quote(file.head_lines) else layout
     return None

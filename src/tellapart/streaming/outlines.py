@@ -13,6 +13,7 @@ from tellapart.io.combining import combine
 from tellapart.io.options import Options
 from tellapart.streaming.inputs import LineInput
 from tellapart.streaming.shards import LineShard, Tally
+from tellapart.streaming.skipping import Skipping
 from tellapart.streaming.stream import Stream
 
 _NO_ARCS = Arcs(np.zeros(1, np.int32), np.empty(0, np.int32))
@@ -43,18 +44,23 @@ def outline_of(
 
 
 def _of_file(
-    line_input: LineInput, options: Options, tallies: Sequence[Tally], source: Source
+    line_input: LineInput, options: Options, tallies: Sequence[Tally], parsed: Source
 ) -> GraphSet:
-    with line_input.opened() as file:
-        named = replace(source, name=file.basename)
-        graphs = without_nodes(named, sum(tally.graphs for tally in tallies))
-        if line_input.layout.reader != "smiles":
-            return graphs
-        from tellapart.io.formats import smiles
+    layout, count = line_input.layout, sum(tally.graphs for tally in tallies)
+    if layout.reader != "smiles":
+        with line_input.opened() as file:
+            return without_nodes(replace(parsed, name=file.basename), count)
+    from tellapart.io.formats import smiles
 
-        starts = np.cumsum([0, *(tally.rows for tally in tallies)]).tolist()
-        rejected = [
-            at + row for at, t in zip(starts, tallies, strict=False) for row in t.rejected_rows
-        ]
-        kept = np.delete(np.arange(starts[-1]), np.array(rejected, np.int64))
-        return smiles.read(file, options, lambda: (graphs, kept))
+    rows, lines, row, line = list[int](), list[int](), 0, layout.header_lines + 1
+    for tally in tallies:
+        rows += (row + each for each in tally.rejected_rows)
+        lines += (line + each for each in tally.rejected_lines)
+        row, line = row + tally.rows, line + tally.lines
+    kept = Skipping(rows, count)
+    if layout.is_bare:
+        assert isinstance(layout.parser, smiles.LineParser)
+        source = layout.parser.source(parsed, rows, lines)
+        return without_nodes(source, count, kept if rows else None)
+    with line_input.opened() as file:
+        return smiles.read(file, options, lambda: (without_nodes(parsed, count), kept[:]))

@@ -18,6 +18,7 @@ from tellapart.runtime.arrays import Array, Integers
 from tellapart.runtime.errors import InputError
 from tellapart.streaming.layouts import Layout
 from tellapart.streaming.lines import Lines
+from tellapart.streaming.skipping import Skipping
 
 _Value = TypeVar("_Value")
 _READ_BYTES = 2**20
@@ -67,9 +68,7 @@ class Tally:
 
     def lines_of(self, graphs: Array) -> Array:
         """Return the lines of some of the shard's graphs."""
-        before = np.array(self.skipped_lines, np.int64) - np.arange(len(self.skipped_lines))
-        lines: Array = graphs + before.searchsorted(graphs, side="right")
-        return lines
+        return Skipping(self.skipped_lines, self.graphs).at(graphs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from tellapart.graphs.generators import BUILT_IN
 from tellapart.graphs.graphset import GraphSet
-from tellapart.io.options import Options, as_names
+from tellapart.io.options import Options
 from tellapart.io.reading import check_options, read_opened
 from tellapart.io.sources import PathLike
 from tellapart.runtime.errors import InputError, require_choice
@@ -34,7 +34,6 @@ _WORTH_PROCESSES = 2
 _LONGEST_SHARD = 16
 """A compressed file of more shards than this is unpacked by the caller, to keep results small."""
 _SHORT_LINE = 2**12
-_NAMES = ("node_attr", "edge_attr", "columns", "target_columns", "split_columns")
 
 
 class Stream:
@@ -212,8 +211,7 @@ def named_options(keywords: Mapping[str, Any]) -> Options:
     """Gather keywords of `tellapart.read`."""
     for name in keywords:
         require_choice("option", name, [each.name for each in fields(Options)])
-    named: dict[str, Any] = {n: as_names(v) if n in _NAMES else v for n, v in keywords.items()}
-    return Options(**named)
+    return Options.of(**keywords)
 
 
 def is_paths(data: Any) -> bool:
