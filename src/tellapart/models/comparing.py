@@ -86,38 +86,37 @@ def compare_pairs(
     first, graphs = Model.parse("wl" if model is None else model), as_graphs(graphs)
     if len(graphs) % 2:
         raise InputError(f"pairs need an even number of graphs, not {len(graphs):,}")
-    results = _compare(graphs, first, request)
-    if model is not None and not isinstance(first.test, Isomorphism):
-        return results
-    if not (undecided := [pair for pair, found in enumerate(results) if not found.distinguished]):
-        return results
-    mapped = mappings(graphs, complete=model is not None)
-    name = "iso" if model is None else str(first)
+    if model is not None:
+        return _compare(graphs, first, request, mapped=isinstance(first.test, Isomorphism))
+    results = _compare(graphs, first, request, mapped=True)
+    undecided = [pair for pair, found in enumerate(results) if found.isomorphic is None]
     with Progress("Comparing pairs", len(undecided)) as progress:
         for pair in undecided:
-            if pair in mapped:
-                results[pair] = replace(results[pair], model=name, mapping=mapped[pair])
-            elif model is None:
-                results[pair] = _search(results[pair], request)
+            results[pair] = _search(results[pair], request)
             progress.advance()
     return results
 
 
-def _compare(graphs: GraphSet, model: Model, request: Request) -> list[Comparison]:
+def _compare(
+    graphs: GraphSet, model: Model, request: Request, *, mapped: bool = False
+) -> list[Comparison]:
+    """Run one model. If ``mapped``, isomorphic pairs get a mapping: under ``iso``, all of them."""
     built, error = preprocess(model, graphs, request, together=2)
     found, test_error = model.test.separations(built, request)
-    name, error = str(model), error + test_error
+    name, pairs, exact = str(model), range(len(graphs) // 2), isinstance(model.test, Isomorphism)
+    maps = mappings(graphs, complete=exact) if mapped and len(found) < len(pairs) else {}
     return [
         Comparison(
             distinguished=pair in found,
-            model=name,
+            model="iso" if pair in maps and not exact else name,
             separation=found.get(pair),
-            error_bound=0.0 if pair in found else error,
+            error_bound=0.0 if pair in found else error + test_error,
             max_depth=request.depth,
             _set=graphs,
             _position=pair,
+            mapping=maps.get(pair),
         )
-        for pair in range(len(graphs) // 2)
+        for pair in pairs
     ]
 
 

@@ -30,7 +30,7 @@ class Isomorphism(Test):
 
     def colors(self, graphs: GraphSet, request: Request) -> Colors:
         _require_no_depth(request)
-        history = refine_graphs(graphs)
+        history = graphs.derived(refine_graphs)
         return Colors(
             partial(node_orbits, graphs, history.colors),
             partial(isomorphism_classes, graphs, history.colors),

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
-from tellapart.refinement.engine import graph_colors, refine_graphs
+from tellapart.graphs.labels import number_rows
+from tellapart.refinement.engine import graph_colors, refine_colors, refine_graphs
 from tellapart.refinement.forms import Forms
 from tellapart.refinement.multisets import combine, multiset_classes
 from tellapart.refinement.pieces import Pieces, cut
@@ -14,8 +14,8 @@ from tellapart.refinement.representatives import representatives
 from tellapart.runtime.arrays import Array, Indices, Integers, owners_of, positions_of
 from tellapart.runtime.limits import require_work
 
-_COPY_OPERATIONS = 150
-"""For each node and entry of a piece, the work of ordering one marked copy."""
+_COPY_OPERATIONS = 200
+"""For each node and entry of a piece, the work of refining and ordering one marked copy."""
 
 
 def isomorphism_classes(graphs: GraphSet, colors: Indices | None = None) -> Indices:
@@ -44,7 +44,7 @@ def node_orbits(
     """
     colors = refine_graphs(graphs).colors if colors is None else colors
     if colors.max(initial=-1) + 1 == len(colors):
-        return colors
+        return colors.copy()
     return _orbits(graphs, colors, cut(graphs, colors)[0], complete)
 
 
@@ -81,11 +81,12 @@ def pair_orbits(graphs: GraphSet, pairs: Array, colors: Indices | None = None) -
     classes = combine(ends, links)
     if not len(doubtful := tied[~settled & (np.bincount(classes)[classes[tied]] > 1)]):
         return classes
-    # In a set that is not directed, ends of one orbit get one mark.
+    # In a set that is not directed, ends of one orbit get one mark, and their order is immaterial.
     marks = graphs.directed | (ends[doubtful, 0] != ends[doubtful, 1])
-    links[doubtful] = -1 - _marked_classes(
-        pieces, homes[doubtful, 0], pairs[doubtful], marks, classes[doubtful]
-    )
+    pairs = np.where(marks[:, None], pairs[doubtful], np.sort(pairs[doubtful]))
+    repeats, once = number_rows(pairs)
+    homes, groups = homes[doubtful[once], 0], classes[doubtful[once]]
+    links[doubtful] = -1 - _marked_classes(pieces, homes, pairs[once], marks[once], groups)[repeats]
     return combine(ends, links)
 
 
@@ -123,7 +124,9 @@ def _marked_classes(
         ends = pairs[items] + (copies.offsets[:-1] - pieces.offsets[homes[items]])[:, None]
         colors = copies.colors + np.int32(2)
         colors[ends[:, 0]], colors[ends[:, 1]] = 0, marks[items]
-        return Forms(replace(copies, colors=colors), combine(groups[items])).exact().kinds
+        colors = refine_colors(copies.relations(), colors).colors
+        alike = multiset_classes(copies.offsets, colors, groups[items])[0]
+        return Forms(replace(copies, colors=colors), alike).exact().kinds
 
     return representatives(groups, sizes, classify, "Testing pairs")
 
@@ -141,12 +144,13 @@ def mappings(graphs: GraphSet, *, complete: bool = True) -> dict[int, Indices]:
     forms = forms.exact() if complete else forms
     listed = np.empty_like(pieces.nodes)
     listed[pieces.offsets[:-1].repeat(pieces.sizes) + forms.places] = pieces.nodes
-    order = sort_order((owners_of(starts), len(chosen)), (forms.kinds, len(pieces)))
-    listed = listed[positions_of(pieces.offsets, order)]
-    alike, bounds, found = multiset_classes(starts, forms.kinds)[0], pieces.offsets[starts], {}
-    for index in (2 * np.flatnonzero(alike[::2] == alike[1::2])).tolist():
-        start, split, stop = bounds[index : index + 3].tolist()
-        first, second = graphs.node_offsets[chosen[index] : chosen[index] + 2].tolist()
-        found[chosen.item(index) // 2] = mapping = np.empty(split - start, np.int32)
-        mapping[listed[start:split] - first] = listed[split:stop] - second
-    return found
+    # The first graphs of all pairs, then the second ones, each with its pieces by kind.
+    turns = (chosen // 2 + chosen % 2 * len(graphs)).repeat(np.diff(starts))
+    order = (turns << 32 | forms.kinds).argsort()
+    nodes, images = listed[positions_of(pieces.offsets, order)].reshape(2, -1)
+    kinds = multiset_classes(starts, forms.kinds)[0]
+    found = np.empty(graphs.num_nodes, np.int32)
+    found[nodes] = images - graphs.node_offsets[chosen[1::2]].repeat(graphs.sizes[chosen[1::2]])
+    firsts = chosen[::2][kinds[::2] == kinds[1::2]]
+    spans = zip(*graphs.node_offsets[[firsts, firsts + 1]].tolist(), strict=True)
+    return {first // 2: found[a:b] for first, (a, b) in zip(firsts.tolist(), spans, strict=True)}

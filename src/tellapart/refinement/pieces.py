@@ -15,8 +15,16 @@ from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.refinement import piece_kernels as kernels
 from tellapart.refinement.multisets import combine
-from tellapart.refinement.relations import relations_of
-from tellapart.runtime.arrays import Array, Bools, Indices, offsets_of, owners_of, positions_of
+from tellapart.refinement.relations import Relations, relations_of
+from tellapart.runtime.arrays import (
+    Array,
+    Bools,
+    Indices,
+    frozen,
+    offsets_of,
+    owners_of,
+    positions_of,
+)
 
 
 @dataclass(eq=False)
@@ -74,6 +82,12 @@ class Pieces:
         order = sort_order(*columns, *[(self.codes, width)] * (width > 1))
         keys = seen[order] * np.int64(width) + self.codes[order]
         return kernels.Rows(self.offsets, self.colors, self.indptr, self.heads[order], keys)
+
+    def relations(self) -> Relations:
+        """Return the form that the engine takes."""
+        count = int(self.codes.max(initial=0)) + 1
+        indptr, heads, codes = (frozen(a.view()) for a in (self.indptr, self.heads, self.codes))
+        return Relations(indptr, heads, codes, count, symmetric=count == 1)
 
     def groups(self) -> Indices:
         """Number the pieces by size and colors. Pieces that share one color share all."""
