@@ -85,6 +85,21 @@ def test_tu_regression_targets_and_scattered_nodes(write):
     assert naive.arcs(graphs) == naive.both_ways([(0, 1, 1), (2, 3, 0)])
 
 
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("\n", ",\n"),
+        lambda text: text.replace(", ", ";").replace(".", ","),
+    ],
+)
+def test_tu_files_that_a_spreadsheet_saved(write, resave):
+    clean = ta.read(folder(write, samples.TU))
+    changes = {name: resave(text) for name, text in samples.TU.items()}
+    graphs = ta.read(folder(write, samples.TU, **changes))
+    for view in (naive.arcs, naive.node_labels, naive.targets):
+        assert view(graphs) == view(clean)
+
+
 def test_ogb(write):
     graphs = ta.read(folder(write, samples.OGB))
     assert naive.arcs(graphs) == naive.both_ways([(0, 1), (2, 3), (3, 4)])
@@ -149,6 +164,12 @@ def test_gin_text_whose_first_node_is_a_hub(write):
     assert ta.read(write(text)).num_edges == len(leaves)
 
 
+def test_a_closed_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(ta.InputError, match="standard input is closed"):
+        ta.read("-")
+
+
 def test_a_long_pipe(monkeypatch):
     text = "".join(f"{k} {k + 1}\n" for k in range(50_000))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
@@ -193,6 +214,15 @@ def test_numpy_files(tmp_path):
     assert all(naive.arcs(ta.read(path)) == PATH for path in tmp_path.iterdir())
     assert ta.read(tmp_path / "b.npz").node_labels.codes.tolist() == [0, 1, 0]
     assert [split["test"] for split in naive.parts(ta.read(tmp_path / "c.npz"))] == [[0], [1]]
+
+
+def test_sparse_feature_rows_are_equal_by_value(tmp_path):
+    rows = scipy.sparse.csr_array([[np.nan, 0], [0, 2], [np.nan, 0], [0, 0], [2, 0]])
+    csr = {f"attr_{key}": getattr(rows, key) for key in ("data", "indices", "indptr", "shape")}
+    np.savez(tmp_path / "a.npz", edges=[[0, 1]], **csr)
+    graphs = ta.read(tmp_path / "a.npz")
+    assert graphs.node_labels.codes.tolist() == [0, 1, 0, 2, 3]
+    assert naive.node_labels(graphs)[1] == ((1,), (2,))
 
 
 def test_pickles_are_never_loaded(tmp_path):

@@ -7,7 +7,7 @@ from tellapart.graphs.annotations import Level
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.combining import with_notes
 from tellapart.io.convert import as_graphs
-from tellapart.io.options import Names, Options, as_names
+from tellapart.io.options import Names, Options
 from tellapart.runtime.errors import InputError, require_choice
 
 
@@ -56,10 +56,10 @@ def annotate(
     >>> graphs.splits[0].parts["test"].tolist()
     [2]
     """
-    options = Options(
+    options = Options.of(
         task=task,
-        target_columns=as_names(target_columns),
-        split_columns=as_names(split_columns),
+        target_columns=target_columns,
+        split_columns=split_columns,
         id_column=id_column,
         decimal=decimal,
     )

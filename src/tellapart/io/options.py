@@ -14,6 +14,8 @@ from tellapart.runtime.arrays import Array
 Names: TypeAlias = str | int | Sequence[str | int] | None
 """One attribute or column, or several. A number counts columns from 1."""
 
+_SEVERAL = frozenset({"node_attr", "edge_attr", "columns", "target_columns", "split_columns"})
+
 
 @dataclass(slots=True)  # Never changed, but a frozen one takes longer to make than a molecule.
 class Options:
@@ -39,6 +41,13 @@ class Options:
     split_columns: tuple[Any, ...] = ()
     task: Level | None = None
     has_targets: bool = False
+
+    @staticmethod
+    def of(**keywords: Any) -> "Options":
+        """Gather the keywords of a public function, which takes one name where several may be."""
+        for key in keywords.keys() & _SEVERAL:
+            keywords[key] = as_names(keywords[key])
+        return Options(**keywords)
 
     @property
     def edge_names(self) -> tuple[Any, ...]:

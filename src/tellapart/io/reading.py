@@ -14,7 +14,7 @@ from tellapart.io.annotating import annotate_with
 from tellapart.io.annotations.pairs import edges_as_links
 from tellapart.io.combining import symmetrize
 from tellapart.io.formats.guessing import guess_file, guess_folder, only_file
-from tellapart.io.options import Names, Options, as_names
+from tellapart.io.options import Names, Options
 from tellapart.io.sources import File, Folder, PathLike, open_input
 from tellapart.runtime.errors import InputError, require_choice
 
@@ -116,21 +116,21 @@ def read(
     >>> graphs, graphs.targets.level
     (GraphSet(150 graphs, 6150 nodes, 12300 edges), 'graph')
     """
-    options = Options(
+    options = Options.of(
         format=format,
         features=features,
-        node_attr=as_names(node_attr),
-        edge_attr=as_names(edge_attr),
+        node_attr=node_attr,
+        edge_attr=edge_attr,
         weight=weight,
         directed=directed,
         multigraph=multigraph,
-        columns=as_names(columns),
+        columns=columns,
         header=header,
         delimiter=delimiter,
         decimal=decimal,
         id_column=id_column,
-        target_columns=as_names(target_columns),
-        split_columns=as_names(split_columns),
+        target_columns=target_columns,
+        split_columns=split_columns,
         task=task,
     )
     if task == "edge" and isinstance(targets, str | os.PathLike) and _is_same(path, targets):

@@ -147,6 +147,10 @@ class Folder:
             )
         return nearest[0] if nearest else None
 
+    def title(self, prefix: str) -> str:
+        """Return the name of the folder that the paths with this start are in."""
+        return PurePosixPath(prefix).name or Path(self.name).resolve().name.removesuffix(".zip")
+
     def require(self, path: str) -> File:
         """Return a file that the format cannot do without."""
         if path not in self.files:
@@ -197,6 +201,8 @@ def _locate(name: str, stack: ExitStack) -> File | Folder:
         file = File(name, partial(_open_path, name), status.st_size)
         is_archive = file.head.startswith(_ZIP)
         return _unzip(name, stack.enter_context(file.opener()), stack) if is_archive else file
+    if name == "-" and sys.stdin is None:
+        raise InputError("standard input is closed: give a file, or pipe the data in")
     pipe = sys.stdin.buffer if name == "-" else stack.enter_context(_open_path(name))
     name, start = "standard input" if name == "-" else name, pipe.read(_REPLAYED_BYTES)
     if start.startswith(_ZIP):

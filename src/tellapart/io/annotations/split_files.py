@@ -79,7 +79,7 @@ def _part_of(file: File) -> str | None:
     """Return the part that a file is named for, unless its rows name parts themselves."""
     if file.suffix in (".npz", ".json") or not (part := part_name(file.basename)):
         return None
-    return None if len(_PART_CELL.findall(file.head.lower() + b"\n")) > 1 else part
+    return None if len(_PART_CELL.findall(file.head[:4096].lower() + b"\n")) > 1 else part
 
 
 def _read_arrays(archive: Folder) -> Parts:

@@ -62,7 +62,7 @@ def read(folder: Folder, options: Options) -> GraphSet:
         ],
         features=options.features,
         merge=not options.multigraph,
-        source=Source(edge_file.name.replace("\\", "/").split("/")[-2:][0], "geom-gcn"),
+        source=Source(folder.title(prefix), "geom-gcn"),
         node_ids=ids,
         targets=targets_of_columns(nodes, [2], "node").take(order),
     )

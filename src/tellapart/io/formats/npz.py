@@ -1,15 +1,17 @@
 """One graph in NumPy's ``.npz``, under the names that the common collections use."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.sparse
 
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.building import from_edges, node_offsets
+from tellapart.graphs.digests import canonical
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
 from tellapart.io.annotating import annotate_with
@@ -75,11 +77,17 @@ def _node_fields(arrays: _Arrays, options: Options) -> list[Field]:
         matrix = _sparse(arrays, prefix).tocsr()
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
-        at, values = tuple(matrix.indices.tolist()), tuple(matrix.data.tolist())
-        rows = [(at[a:b], values[a:b]) for a, b in pairwise(matrix.indptr.tolist())]
-        labels = Labels.of(rows)
-        return [replace(options.field("attr", matrix.data), values=labels)]
+        return [replace(options.field("attr", matrix.data), values=_sparse_rows(matrix))]
     return []
+
+
+def _sparse_rows(matrix: Any) -> Labels:
+    """Label each row with its columns and its values, which are made canonical all at once."""
+    columns, values = tuple(matrix.indices.tolist()), cast(Any, canonical(matrix.data.tolist()))
+    rows = [(columns[a:b], values[a:b]) for a, b in pairwise(matrix.indptr.tolist())]
+    seen: dict[Hashable, int] = {}
+    codes = [seen.setdefault(row, len(seen)) for row in rows]
+    return Labels(np.array(codes, np.int32), (list(seen),))
 
 
 def _from_edges(

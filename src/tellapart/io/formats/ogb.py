@@ -1,7 +1,7 @@
 """The raw folders of the Open Graph Benchmark, with their splits."""
 
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def read(folder: Folder, options: Options) -> GraphSet:
     if raw is None:
         raise InputError(f"{folder.name}: an OGB data set needs raw/num-node-list.csv.gz")
     root = raw.removesuffix("raw/")
-    name = PurePosixPath(root).name or Path(folder.name).resolve().name.removesuffix(".zip")
+    name = folder.title(root)
     sizes = read_counts(folder.files[f"{raw}num-node-list.csv"], 0, "counts")
     tails, heads = _read_edges(folder, raw, sizes)
     counts: dict[Level, int] = {"graph": len(sizes), "node": int(sizes.sum()), "edge": len(tails)}

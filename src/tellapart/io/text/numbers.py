@@ -7,7 +7,7 @@ import numpy as np
 
 from tellapart.io.sources import File
 from tellapart.io.tables.vocabulary import MISSING, is_number, shown
-from tellapart.io.text.cells import ANY, BLANKS, Cells, has_text, is_text
+from tellapart.io.text.cells import ANY, BLANKS, EMPTY, Cells, has_text, is_text
 from tellapart.io.text.scanning import scan
 from tellapart.runtime.arrays import Array, Floats
 from tellapart.runtime.errors import InputError
@@ -106,18 +106,21 @@ def numbers_at(cells: Cells, places: Array) -> Array:
 
 def read_matrix(file: File, whole: bool = False, width: int | None = None) -> tuple[Array, Cells]:
     """Read a file with the same count of numbers on each line, as TU and OGB write them."""
-    has_commas = b"," in file.head.lstrip().partition(b"\n")[0]
-    cells = scan(file, "," if has_commas else ANY if whole else BLANKS, shared=False)
+    first = file.head.lstrip().partition(b"\n")[0]
+    # Where values may be missing, each separator counts.
+    delimiter = ANY if whole else ";" if b";" in first else "," if b"," in first else BLANKS
+    cells = scan(file, delimiter, shared=False)
     widths = cells.widths if cells.widths.min(initial=1) > 0 else cells.widths[cells.widths > 0]
     width = width or (int(widths[0]) if len(widths) else 1)
     if (wrong := widths != np.int32(width)).any():
         row = int(wrong.argmax())
         cause = f"expected {width} numbers, not {widths[row]}: the file may be damaged or cut short"
         raise file.error(cause, int(cells.lines[row]))
-    numbers = (
-        as_integers(cells, cells.values) if whole else as_numbers(cells, cells.values, cells.error)
-    )
-    return numbers.reshape(-1, width), cells
+    if whole:
+        return as_integers(cells, cells.values).reshape(-1, width), cells
+    numbers = as_numbers(cells, cells.values, cells.error).reshape(-1, width)
+    is_padded = width > 1 and (cells.values[width - 1 :: width] == np.int64(EMPTY)).all()
+    return numbers[:, :-1] if is_padded else numbers, cells
 
 
 def read_counts(file: File, least: int, what: str) -> Array:

@@ -13,7 +13,9 @@ from tellapart.io.text.scan_kernels import WORD
 from tellapart.runtime.arrays import Array, Indices, Integers, frozen
 from tellapart.runtime.limits import require_indexable, require_memory
 
-_LONGEST_QUOTE = 2**22
+_LONG_BLOCK = 2**22
+"""Blocks grow past this only with a line, or a quoted cell, that does not end."""
+
 _SPREADSHEET_ERROR = re.compile(rb"#(?<![^\n]#)(N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!)")
 """What starts a line like a comment, but is a cell."""
 
@@ -29,12 +31,12 @@ def scan(
     cutter, size, unfinished = _Cutter(delimiter, comments), 0, b""
     for block in file.blocks():
         block = unfinished + _checked(file, block, line)
-        if len(block) > _LONGEST_QUOTE:
+        if len(block) > _LONG_BLOCK:
             require_memory(16 * len(block), f"{file.name}, line {line}", "check its line ends")
         cells, counts, texts, in_quote = cutter.cut(block, len(pool.bytes))
         unfinished, quote_line = block if in_quote else b"", line + len(counts)
         if in_quote:
-            if len(block) > _LONGEST_QUOTE:
+            if len(block) > _LONG_BLOCK:
                 break
             continue
         pool.extend(texts, cells if shared else None)
