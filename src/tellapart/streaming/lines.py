@@ -28,7 +28,10 @@ class Lines:
     @staticmethod
     def concatenate(parts: Sequence["Lines"]) -> "Lines":
         """Put lines one after another."""
-        return Lines.of(b"".join(map(bytes, parts)))
+        starts = np.cumsum([0, *(len(part.letters) for part in parts)])
+        ends = [part.offsets[1:] + start for part, start in zip(parts, starts, strict=False)]
+        letters = np.concatenate([np.empty(0, np.uint8), *(part.letters for part in parts)])
+        return Lines(letters, np.concatenate([starts[:1], *ends]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -43,6 +46,11 @@ class Lines:
         offsets = np.append(0, lengths.cumsum())
         places = (starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
         return Lines(self.letters[places], offsets)
+
+    def where(self, chosen: Bools) -> "Lines":
+        """Return the lines that a mask picks, which is quicker than `take` if they are many."""
+        lengths = np.diff(self.offsets)
+        return Lines(self.letters[chosen.repeat(lengths)], np.append(0, lengths[chosen].cumsum()))
 
     def equals(self, other: "Lines") -> Bools:
         """Return which lines are the same as those at the same positions of as many others."""

@@ -12,6 +12,7 @@ from tellapart.streaming.layouts import Layout
 from tellapart.streaming.lines import Lines
 
 _BYTES_A_CLASS = 36
+_BATCH_BYTES = 2**17
 
 
 class Sieve:
@@ -60,8 +61,9 @@ class Sieve:
 class ExactSieve(Sieve):
     """Goes by isomorphism, given 1-WL fingerprints. It also holds one line for each class.
 
-    A graph with a new fingerprint passes at once. The others get the hash of a canonical form, and
-    one whose hash is known too is dropped only if it is shown to be isomorphic to an earlier graph.
+    A graph with a new fingerprint passes at once, and any other is tested against the first that
+    had it. Once a fingerprint is known to cover several classes, the hash of a canonical form says
+    which earlier graph to test against, so that no class is ever read again as a whole.
     """
 
     def __init__(self, layout: Layout) -> None:
@@ -73,33 +75,51 @@ class ExactSieve(Sieve):
     def firsts(self, words: Words, lines: Lines | None) -> Bools:
         assert lines is not None
         classes, is_first = self.add(words)
-        self._leaders.extend(lines.take(np.flatnonzero(is_first)))
+        self._leaders.extend(lines.where(is_first))
         self._is_formed = _enlarged(self._is_formed, len(self._is_formed), self.count)
         repeats = np.flatnonzero(~is_first)
         repeats = repeats[~lines.take(repeats).equals(self._leaders.take(classes[repeats]))]
-        batches = np.diff(lines.offsets)[repeats].cumsum() // self._layout.chunk_bytes
-        for batch in (
-            np.split(repeats, np.flatnonzero(np.diff(batches)) + 1) if len(repeats) else ()
-        ):
-            leaders = np.unique(classes[batch])
-            leaders = leaders[~self._is_formed[leaders]]
-            self._is_formed[leaders] = True
-            both = Lines.concatenate([self._leaders.take(leaders), lines.take(batch)])
-            is_first[batch] = self._firsts_by_form(both)[len(leaders) :]
+        for batch in _batches(repeats, np.diff(lines.offsets)[repeats]):
+            is_simple = ~self._is_formed[classes[batch]]
+            simple = batch[is_simple]
+            leaders = self._leaders.take(np.unique(classes[simple]))
+            is_first[simple] = self._are_new(leaders, lines.take(simple))
+            if len(batch := batch[~is_simple | is_first[batch]]):
+                unformed = np.unique(classes[simple[is_first[simple]]])
+                self._is_formed[unformed] = True
+                both = Lines.concatenate([self._leaders.take(unformed), lines.take(batch)])
+                is_first[batch] = self._firsts_by_form(both)[len(unformed) :]
         return is_first
 
     def _firsts_by_form(self, lines: Lines) -> Bools:
         forms, is_first = self._forms.add(canonical_fingerprints(self._layout.graphs(lines)))
-        self._form_leaders.extend(lines.take(np.flatnonzero(is_first)))
-        if len(repeats := np.flatnonzero(~is_first)):
-            earlier = [self._form_leaders.take(np.unique(forms[repeats])), self._lookalikes]
-            graphs = self._layout.graphs(Lines.concatenate([*earlier, lines.take(repeats)]))
-            new = np.unique(isomorphism_classes(graphs), return_index=True)[1]
-            known = len(graphs) - len(repeats)
-            collided = repeats[new[new >= known] - known]  # Empty, unless the hash has failed.
-            is_first[collided] = True
-            self._lookalikes = Lines.concatenate([self._lookalikes, lines.take(collided)])
+        self._form_leaders.extend(lines.where(is_first))
+        repeats = np.flatnonzero(~is_first)
+        earlier = [self._form_leaders.take(np.unique(forms[repeats])), self._lookalikes]
+        collided = repeats[self._are_new(Lines.concatenate(earlier), lines.take(repeats))]
+        is_first[collided] = True  # There are none, unless the hash has failed.
+        self._lookalikes = Lines.concatenate([self._lookalikes, lines.take(collided)])
         return is_first
+
+    def _are_new(self, earlier: Lines, lines: Lines) -> Bools:
+        """Return which lines hold a graph that is isomorphic to none before it."""
+        if not len(lines):
+            return np.zeros(0, np.bool_)
+        classes = isomorphism_classes(self._layout.graphs(Lines.concatenate([earlier, lines])))
+        return are_firsts(classes)[len(earlier) :]
+
+
+def are_firsts(classes: Indices) -> Bools:
+    """Return which items come first in their class."""
+    places, firsts = np.arange(len(classes)), np.full(len(classes), len(classes))
+    np.minimum.at(firsts, classes, places)
+    are: Bools = firsts[classes] == places
+    return are
+
+
+def _batches(items: Array, lengths: Array) -> list[Array]:
+    """Cut lines into batches whose graphs fit in memory."""
+    return np.split(items, np.flatnonzero(np.diff(lengths.cumsum() // _BATCH_BYTES)) + 1)
 
 
 class _Store:

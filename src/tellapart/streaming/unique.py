@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,10 +21,13 @@ from tellapart.streaming.lines import Lines
 from tellapart.streaming.output import Output, open_output
 from tellapart.streaming.running import Pieces
 from tellapart.streaming.shards import Chunk, LineShard, Tally
-from tellapart.streaming.sieves import ExactSieve, Sieve
+from tellapart.streaming.sieves import ExactSieve, Sieve, are_firsts
 from tellapart.streaming.stream import Paths, Stream, open_stream
 
 _Piece: TypeAlias = tuple[Array, Words, Lines | None]
+
+_CHUNKS_AT_ONCE = 8
+"""The isomorphism test has a fixed cost, which the few repeats of one chunk would not repay."""
 
 
 def write_unique(
@@ -94,12 +98,11 @@ class _Job:
         tally, chunks = shard.scan(self.hash)
         if not chunks:
             return (tally, np.empty(0, np.uint8)), {}
-        words = np.concatenate([words for words, _ in chunks])
-        lines = Lines.concatenate([lines for _, lines in chunks]) if self.exact else None
+        words, lines = _joined(chunks)
         firsts, pieces = np.flatnonzero(self.sieve().firsts(words, lines)), dict[int, _Piece]()
         for bucket, members in by_bucket(words[firsts, 0], self.buckets):
             chosen = firsts[members]
-            pieces[bucket] = chosen, words[chosen], None if lines is None else lines.take(chosen)
+            pieces[bucket] = chosen, words[chosen], lines.take(chosen) if self.exact else None
         dropped = np.ones(tally.graphs, np.bool_)
         dropped[firsts] = False
         return (tally, np.packbits(dropped)), pieces
@@ -116,10 +119,15 @@ class _Job:
 
 
 def _online(stream: Stream, job: _Job) -> Iterator[bytes]:
-    sieve = job.sieve()
-    for _, (words, lines) in stream.scan(job.hash):
-        firsts = sieve.firsts(words, lines)
-        yield lines.letters[firsts.repeat(np.diff(lines.offsets))].tobytes()
+    sieve, chunks = job.sieve(), (hashed for _, hashed in stream.scan(job.hash))
+    while some := list(islice(chunks, _CHUNKS_AT_ONCE)):
+        words, lines = _joined(some)
+        yield bytes(lines.where(sieve.firsts(words, lines)))
+
+
+def _joined(chunks: list[tuple[Words, Lines]]) -> tuple[Words, Lines]:
+    words, lines = zip(*chunks, strict=True)
+    return np.concatenate(words), Lines.concatenate(lines)
 
 
 def _shuffled(stream: Stream, job: _Job) -> Iterator[bytes]:
@@ -146,7 +154,7 @@ def _kept_lines(request: tuple[LineShard, Tally, Array, Array]) -> bytes:
 def _first_rows(hasher: Hasher, exact: bool, chunk: Chunk) -> bytes:
     graphs = chunk.graphs
     if exact:
-        firsts = np.sort(np.unique(isomorphism_classes(graphs), return_index=True)[1])
+        firsts = np.flatnonzero(are_firsts(isomorphism_classes(graphs)))
         words = hasher.words(graphs[firsts])
     else:
         words = hasher.words(graphs)
