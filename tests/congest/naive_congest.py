@@ -73,6 +73,9 @@ class NaiveNode:
     def read(self, port, count):
         return "read", port, count, count
 
+    def read_each(self, count, ports=None):
+        return "each", self.ports if ports is None else ports, count
+
     def read_some(self, port, most=10**9):
         return "read", port, 1, most
 
@@ -104,6 +107,11 @@ class NaiveNode:
                 return False, None
             bits, self.arrived[port] = self.arrived[port][:most], self.arrived[port][most:]
             return True, bits
+        if kind == "each":
+            ports, count = details
+            if any(len(self.arrived[port]) < count for port in ports):
+                return False, None
+            return True, [self.serve(self.read(port, count))[1] for port in ports]
         if kind == "sleep":
             return self.round == details[0], None
         inbox = {port: bits for port, bits in enumerate(self.arrived) if bits}
@@ -136,7 +144,8 @@ def naive_run(graph, program, bandwidth, inputs=None, seed=0):
                 if bits := "".join(queue.popleft() for _ in range(min(bandwidth, len(queue)))):
                     nodes[v].arrived[neighbors[v].index(u)] += bits
                     trace.append((now, u, v, bits))
-        if len(trace) == before and not any(wait and wait[0] != "read" for wait in waits.values()):
+        timed = any(wait and wait[0] in ("receive", "sleep") for wait in waits.values())
+        if len(trace) == before and not timed:
             if waits:
                 raise Stuck
             return outputs, trace

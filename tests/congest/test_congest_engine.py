@@ -5,6 +5,7 @@ import signal
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -33,7 +34,7 @@ def erratic(node):
         length = choose.choice([1, node.bandwidth, choose.randrange(4 * node.bandwidth)])
         bits = "".join(choose.choices("01", k=length))
         port = choose.randrange(node.degree) if node.degree else None
-        action = choose.randrange(12)
+        action = choose.randrange(13)
         if action < 2 and port is not None:
             node.stream(port, bits)
         elif action < 5:
@@ -48,6 +49,10 @@ def erratic(node):
             seen.append(list((yield).items()))
         elif action == 10 and port is not None and (risky or node.round == 0):
             seen.append((yield choose.choice([node.read, node.read_some])(port, length or 1)))
+        elif action == 11 and (risky or node.round == 0):
+            node.stream_all(bits)
+            ports = choose.choice([None, choose.sample(node.ports, choose.randint(0, node.degree))])
+            seen.append((yield node.read_each(choose.choice([0, 1, node.bandwidth]), ports)))
     return node.round, seen
 
 
@@ -110,6 +115,30 @@ def test_silent_rounds_and_long_messages_take_few_turns():
     assert result.work.tolist() == [3, 3, 3]
     with pytest.raises(ta.LimitError):
         _ = result.bits_per_round
+
+
+def test_one_wait_serves_again_and_again():
+    def program(node):
+        node.stream_all(congest.encode(node.id, 2) * 2)
+        halves = node.read_each(2)
+        return (yield halves), (yield halves)
+
+    assert run(program, precision=1).outputs[1] == (["00", "10"], ["00", "10"])
+
+
+def test_a_shared_draw_reads_the_public_bits_like_any_other():
+    family = congest.HashFamily(3, 5, 0.1)
+
+    def program(node, shared):
+        yield node.sleep(0)
+        node.random_bits(node.id // 2, public=True)
+        below = partial(node.random_below, public=True)
+        member = node.random_member(family) if shared else family.draw(below)
+        return member([1, 4]), node.random_bits(30, public=True)
+
+    shared, alone = (run(partial(program, shared=shared)) for shared in (True, False))
+    assert (shared.outputs, shared.random_bits) == (alone.outputs, alone.random_bits)
+    assert shared.outputs[0] == shared.outputs[1] != shared.outputs[2]
 
 
 def test_random_bits_are_shared_or_private_and_counted():
@@ -246,6 +275,7 @@ def test_runs_work_on_other_threads():
         (lambda node: node.stream(0, "0b1"), "string of 0 and 1"),
         (lambda node: node.send(1, "1"), "no port 1"),
         (lambda node: node.send(-1, "1"), "port must be"),
+        (lambda node: node.read_each(1, [0, 1]), "no port 1"),
         (lambda node: node.charge(-5), "units must be"),
         (lambda node: congest.encode(4, 2), "does not fit"),
         (lambda node: congest.encode(-1, 2), "does not fit"),

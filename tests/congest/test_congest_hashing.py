@@ -44,6 +44,14 @@ def test_the_hash_is_its_matrix_in_a_field_above_64_bits():
     assert TypeHash(family, x, y, 1, 0).linear(slots) == matrix_hash(family, x, y, slots)
 
 
+@pytest.mark.parametrize("length", [1, 12, 13, 25, 40])
+def test_the_hash_of_a_long_type_is_its_matrix(length):
+    family, choose = HashFamily(40, 2**20, 0.5), random.Random(length)
+    x, y = (choose.getrandbits(family.field_bits) for _ in range(2))
+    slots = choose.choices(range(2**20), k=length)
+    assert TypeHash(family, x, y, 1, 0).linear(slots) == matrix_hash(family, x, y, slots)
+
+
 def test_types_collide_no_more_often_than_lemma_4_allows():
     """Over every seed of the smallest family with two types."""
     family = HashFamily(1, 2, 0.4)
@@ -100,3 +108,13 @@ def test_biased_labels_and_sums_follow_their_definition():
     sums = [4 * labels[5][i] + labels[7][i] + labels[599][i] for i in range(8)]
     expected = sum(weight * total for weight, total in zip(weights, sums, strict=True)) % 37
     assert member(member.label(5), [member.label(7), member.label(599)]) == expected
+
+
+@pytest.mark.parametrize("color", [2**16, 2**61 + 2**40 + 255, 2**300], ids=int.bit_length)
+def test_the_label_of_a_large_color_comes_from_that_power(color):
+    family, choose = BiasedFamily(2, color + 1, Fraction(1, 2)), random.Random(2)
+    field, count = BinaryField(family.field_bits), family.label_bits
+    bases, masks = ([choose.getrandbits(field.degree) for _ in range(count)] for _ in range(2))
+    powers = [field.power(base, color) & mask for base, mask in zip(bases, masks, strict=True)]
+    expected = "".join(str(power.bit_count() % 2) for power in powers)
+    assert BiasedHash(family, bases, masks, [0] * count).label(color) == expected

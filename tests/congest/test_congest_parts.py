@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import networkx as nx
 import pytest
 from hypothesis import given
@@ -5,9 +7,10 @@ from hypothesis import strategies as st
 
 import tellapart as ta
 from tellapart import congest
+from tellapart.congest.expanders import sample_expander
 from tellapart.congest.sorting import sorting_steps
 from tellapart.congest.timetables import Routes, Timetable
-from tellapart.congest.topology import depths_from, sample_expander
+from tellapart.congest.topology import depths_from
 from tests import plain
 from tests.congest.naive_congest import is_wl_step, neighbors_of, networks
 
@@ -114,10 +117,19 @@ def naive_slots(graph, goals):
     return slots
 
 
-@pytest.mark.parametrize("size", [2, 13, 40])
-def test_timetables_match_token_by_token_routing(size):
-    graph = sample_expander(size, 0)
-    steps = sorting_steps(size)
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: sample_expander(2, 0),
+        lambda: sample_expander(13, 0),
+        lambda: sample_expander(70, 0),
+        lambda: nx.wheel_graph(20),
+        lambda: nx.barbell_graph(8, 3),
+    ],
+)
+def test_timetables_match_token_by_token_routing(make):
+    graph = ta.as_graphs(make())
+    steps = sorting_steps(graph.num_nodes)
     expected = [naive_slots(as_networkx(graph), goals.tolist()) for goals in steps]
     assert Timetable(Routes(graph, "a test"), steps).slots == expected
 
@@ -131,6 +143,20 @@ def test_steps_on_random_virtual_edges_take_few_slots(size, least, most):
 def test_routes_hold_long_distances_across_blocks():
     routes = Routes(plain.build(plain.path(600)), "a test")
     assert routes.distances[550].tolist() == [abs(550 - node) for node in range(600)]
+
+
+def test_routes_hold_all_distances_and_the_least_next_hop():
+    expected = nx.barabasi_albert_graph(150, 2, seed=0)
+    routes, distances = Routes(ta.as_graphs(expected), "a test"), nx.floyd_warshall_numpy(expected)
+    assert (routes.distances == distances).all()
+    for place, goal in permutations(range(0, 150, 7), 2):
+        left = [distances[neighbor, goal] for neighbor in sorted(expected[place])]
+        assert routes.next_port(place, goal) == left.index(min(left))
+
+
+def test_a_timetable_past_the_memory_limit_is_refused():
+    with ta.limits(memory=1e7), pytest.raises(ta.LimitError, match="timetable"):
+        congest.sorting_duties(nx.path_graph(600))
 
 
 @given(networks(), st.data())

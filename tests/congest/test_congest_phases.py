@@ -60,6 +60,14 @@ def test_each_stage_states_its_cost_and_the_graph_that_it_builds():
         congest.account(nx.cycle_graph(5), "iso", **OPTIONS)
 
 
+def test_cuts_are_global_until_resistances_are_given():
+    pair, middles = [nx.path_graph(21), nx.cycle_graph(21)], [10, 31]
+    assert ta.features.cut_vertices(pair)[middles].tolist() == [True, False]
+    assert len(set(congest.account(pair, "wl", iterations=10, **OPTIONS).node_colors[middles])) == 1
+    given = congest.account(pair, "wl+resistance", iterations=1, **OPTIONS)
+    assert len(set(given.node_colors[middles])) == 2
+
+
 def test_the_command_accounts_for_a_model(cli):
     arguments = "simulate", "csl", "--model", "spd-wl+walks:4", "--protocol", "hash"
     document = json.loads(cli(*arguments, "--json").out)

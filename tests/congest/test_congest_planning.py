@@ -55,6 +55,16 @@ def test_lower_bounds_come_from_gadgets_no_larger_than_the_graph():
     json.dumps(result.to_dict())
 
 
+def test_the_bound_on_random_bits_is_for_one_step_of_hash():
+    options = {"width": 1, "precision": 32}
+    result = congest.plan(nx.cycle_graph(5002), failure_probability=0.01, iterations=8, **options)
+    need, bound = result.needs["hash"], result.lower_bounds[-1]
+    gadget = congest.StarGadget(2500, need.num_colors)
+    least = gadget.least_random_bits(depth=need.depth // 8, failure_probability=0.01 / 8, **options)
+    assert (bound.theorem, bound.least) == (6, least)
+    assert "no virtual node or edge" in bound.statement
+
+
 @given(plain.graph_lists(), st.integers(1, 12))
 def test_capacity_is_the_worst_plan_of_the_underlying_graphs(drawn, precision):
     graphs = plain.build(*drawn)

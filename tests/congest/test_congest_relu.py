@@ -47,6 +47,14 @@ def test_arrays_engine_and_plain_integers_agree(graph, precision, concatenate, s
         assert (result.rounds, result.max_edge_bits) == (len(layers), max(lengths[:-1]) * precision)
 
 
+def test_a_large_graph_is_evaluated_in_chunks_as_the_engine_runs_it():
+    graph, random = nx.barabasi_albert_graph(400, 2, seed=0), np.random.default_rng(0)
+    maps = [Dense(random.integers(-9, 9, (12, 6)), shift=4, relu=False)]
+    network = ReluNetwork([Layer(maps, kind) for kind in ("sum", "mean", "max")], 8, True)
+    inputs = np.asfortranarray(random.integers(-128, 128, (400, 6)))
+    assert network.evaluate(graph, inputs).tolist() == network.run(graph, inputs).outputs
+
+
 def test_each_product_counts_against_the_budget():
     network = ReluNetwork([Layer([Dense(np.ones((4, 5), int))])], precision=8)
     inputs = np.ones((4, 2), int)
@@ -60,6 +68,7 @@ def test_bad_networks_and_inputs_are_refused():
     for make in (
         lambda: Dense([[0.5]]),
         lambda: Dense([[1]], [1, 2]),
+        lambda: Dense([[1]])([1, 2], 8),
         lambda: Layer([]),
         lambda: Layer(add.maps, "min"),
         lambda: ReluNetwork([], 8),

@@ -28,7 +28,7 @@ def draw_edges(sizes: Integers, seeds: Words, parents: Integers, out: Integers) 
             while True:  # The gaps between chosen pairs are geometric.
                 state += GOLDEN
                 uniform = (np.int64(mix(state) >> np.uint64(11)) + 1) / 2.0**53
-                low += 1 + np.int64(math.log(uniform) * scale)
+                low += 1 + int(math.log(uniform) * scale)
                 while low >= high and high < size:
                     low, high = low - high, high + 1
                 if high == size:

@@ -5,8 +5,15 @@ import math
 import numpy as np
 
 from tellapart.congest.expander_kernels import draw_edges
+from tellapart.congest.topology import network_of
+from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Integers, Words
 from tellapart.runtime.limits import require_memory
+
+
+def sample_expander(size: int, seed: int) -> GraphSet:
+    """Return the `expander_edges` of one graph."""
+    return network_of(size, *expander_edges(np.array([size]), np.array([seed % 2**64], np.uint64)))
 
 
 def expander_edges(sizes: Array, seeds: Words) -> Integers:

@@ -1,6 +1,6 @@
 """What a node program sees: a `Node`, and nothing else."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
@@ -31,6 +31,17 @@ class Wait:
         self.least = least
         self.most = most
         self.rounds = rounds
+
+
+class WaitForEach(Wait):
+    """A wait for equally many bits on each of several ports. `Node.read_each` makes these."""
+
+    __slots__ = ("heard", "ports")
+
+    def __init__(self, ports: Sequence[int], count: int) -> None:
+        super().__init__(NO_PORT, count, count, None)
+        self.ports = ports
+        self.heard: list[str] = []
 
 
 @dataclass(slots=True)
@@ -116,6 +127,11 @@ class Node:
         """Yield this to get exactly the next ``count`` bits of a port, however long they take."""
         count = require_count("count", count)
         return Wait(self._port(port), count, count, None)
+
+    def read_each(self, count: int, ports: Iterable[int] | None = None) -> Wait:
+        """Yield this to `read` every port in turn, or the given ones, and get a list."""
+        chosen = range(self.degree) if ports is None else [*map(self._port, ports)]
+        return WaitForEach(chosen, require_count("count", count))
 
     def read_some(self, port: int, most: int = _EVERYTHING) -> Wait:
         """Yield this to get the bits of a port as soon as there are any, up to ``most``."""

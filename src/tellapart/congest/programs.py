@@ -142,8 +142,13 @@ def virtual_edges(known: Knowledge, max_degree: int, node: Node) -> History:
 def _learn_type(known: Knowledge, node: Node, color: int, slot_bits: int) -> Steps[list[str]]:
     """Return the slots of the node's type. Having one length, they compare as their numbers do."""
     (_, ports, kinds, _), message = node.input, encode(color, known.color_bits)
-    everywhere = len(ports) == node.degree
-    heard = yield from exchange(node, message if everywhere else dict.fromkeys(ports, message))
+    if len(ports) == node.degree:
+        node.stream_all(message)
+        heard = yield node.read_each(len(message))
+    else:
+        for port in ports:
+            node.stream(port, message)
+        heard = yield node.read_each(len(message), ports)
     node.charge(len(heard) * bits_for(len(heard)))
     if kinds:
         pairs = zip(kinds, heard, strict=True)

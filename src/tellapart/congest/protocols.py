@@ -13,12 +13,13 @@ import numpy as np
 from tellapart.congest import bounds, programs
 from tellapart.congest.bitstrings import bits_for
 from tellapart.congest.engine import require_network_memory
+from tellapart.congest.expanders import sample_expander
 from tellapart.congest.hashing import BiasedFamily, HashFamily, hash_values
 from tellapart.congest.node import NodeProgram
 from tellapart.congest.programs import Local
 from tellapart.congest.sorting import sorting_steps
 from tellapart.congest.timetables import HOP_BYTES, Routes, Timetable
-from tellapart.congest.topology import degrees_of, network_of, require_connected, sample_expander
+from tellapart.congest.topology import degrees_of, network_of, require_connected
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError

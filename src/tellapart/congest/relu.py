@@ -6,24 +6,30 @@ applies a fixed number of integer affine maps and ReLUs to words of a fixed numb
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tellapart.congest import relu_kernels
 from tellapart.congest.engine import UNLIMITED, run
 from tellapart.congest.meter import Budget
 from tellapart.congest.node import Node, Steps
 from tellapart.congest.runs import Run
 from tellapart.congest.topology import as_network, degrees_of
+from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Integers, frozen
 from tellapart.runtime.errors import InputError, require_choice, require_count
+from tellapart.runtime.threads import even_chunks, map_chunks
 
 Aggregate: TypeAlias = Literal["sum", "mean", "max"]
 
 _MAX_PRECISION = 32
 _ACCUMULATOR = 2.0**62
+_WORD_WORK = 200
+"""The operations on one word of a vector, beside the products: chunks then fit the cache."""
 
 
 class Dense:
@@ -47,10 +53,13 @@ class Dense:
 
     def __call__(self, values: Integers, precision: int) -> Integers:
         """Apply the map to a vector, or to one in each row."""
-        limit = 1 << precision - 1
-        shifted = (values @ self.weights + self.bias) >> self.shift
-        result: Integers = np.minimum(np.maximum(shifted, 0 if self.relu else -limit), limit - 1)
-        return result
+        rows, limit = np.array(values, np.int64, order="C", ndmin=2), 1 << precision - 1
+        if rows.shape[1:] != self.weights.shape[:1]:
+            raise InputError(f"this map takes {len(self.weights)} values, not shape {rows.shape}")
+        result = np.empty((len(rows), len(self.bias)), np.int64)
+        limits = min(self.shift, 63), 0 if self.relu else -limit, limit - 1
+        relu_kernels.apply_map(rows, self.weights, self.bias, limits, result)
+        return result if np.ndim(values) > 1 else result[0]
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,11 @@ class Layer:
         require_choice("aggregate", self.aggregate, get_args(Aggregate))
         if not self.maps:
             raise InputError("a layer needs at least one Dense map")
+
+    @cached_property
+    def products(self) -> int:
+        """The multiplications at one node."""
+        return sum(dense.weights.size for dense in self.maps)
 
     def update(self, own: Integers, aggregate: Integers, precision: int) -> Integers:
         """Return the next vector of a node, or of one in each row."""
@@ -122,21 +136,9 @@ class ReluNetwork:
     def evaluate(self, graphs: Any, inputs: ArrayLike) -> Integers:
         """Return the output of every node, in an array of one row a node, from its input row."""
         network, values = self._checked(graphs, inputs)
-        arcs, degrees = network.arcs, degrees_of(network)
-        adjacency = network.adjacency().astype(np.int64)
-        adjacency.data[:] = 1
         states = [values]
         for layer in self.layers:
-            if layer.aggregate == "max":
-                aggregate, starts = np.zeros_like(values), arcs.indptr[:-1][degrees > 0]
-                for column in range(values.shape[1]):
-                    heard = values[arcs.indices, column]
-                    aggregate[degrees > 0, column] = np.maximum.reduceat(heard, starts)
-            else:
-                aggregate = np.asarray(adjacency @ values)
-                if layer.aggregate == "mean":
-                    aggregate //= np.maximum(degrees, 1)[:, None]
-            states.append(values := layer.update(values, aggregate, self.precision))
+            states.append(values := self._next_values(network.arcs, layer, frozen(values.view())))
         return np.concatenate(states, axis=1) if self.concatenate else values
 
     def run(
@@ -167,10 +169,24 @@ class ReluNetwork:
             aggregate = heard.max(axis=0) if layer.aggregate == "max" else heard.sum(axis=0)
             if layer.aggregate == "mean":
                 aggregate //= len(heard)
-            node.charge(heard.size + sum(dense.weights.size for dense in layer.maps))
+            node.charge(heard.size + layer.products)
             states.append(values := layer.update(values, aggregate, precision))
         output: list[int] = (np.concatenate(states) if self.concatenate else values).tolist()
         return output
+
+    def _next_values(self, arcs: Arcs, layer: Layer, values: Integers) -> Integers:
+        following = np.empty((len(values), len(layer.maps[-1].bias)), np.int64)
+
+        def update(start: int, stop: int) -> None:
+            own, indptr = values[start:stop], arcs.indptr[start : stop + 1]
+            aggregate, greatest = np.zeros_like(own), layer.aggregate == "max"
+            relu_kernels.aggregate_rows(indptr, arcs.indices, values, greatest, aggregate)
+            if layer.aggregate == "mean":
+                aggregate //= np.maximum(np.diff(indptr), 1)[:, None]
+            following[start:stop] = layer.update(own, aggregate, self.precision)
+
+        map_chunks(update, even_chunks(len(values), layer.products + _WORD_WORK * values.shape[1]))
+        return following
 
     def _checked(self, graphs: Any, inputs: ArrayLike) -> tuple[GraphSet, Integers]:
         network, values = as_network(graphs), _integers("inputs", inputs, 2)
@@ -198,4 +214,4 @@ def _integers(name: str, values: ArrayLike, dimensions: int) -> Integers:
             f"{name} must be integers in an array of {dimensions} dimensions, "
             f"not {array.dtype} of shape {array.shape}"
         )
-    return frozen(array.astype(np.int64))
+    return frozen(array.astype(np.int64, order="C"))

@@ -4,7 +4,7 @@ from heapq import heappop, heappush
 from typing import Any
 
 from tellapart.congest.errors import DeadlockError, NonHaltingError, SimulationError
-from tellapart.congest.node import ANY_PORT, NO_PORT, Common, Inbox, Steps, Wait
+from tellapart.congest.node import ANY_PORT, NO_PORT, Common, Inbox, Steps, Wait, WaitForEach
 from tellapart.congest.wires import Wires
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.progress import Progress
@@ -106,6 +106,8 @@ class Scheduler:
         if wait is None:
             wait = _EXPECTING
         elif type(wait) is not Wait:
+            if isinstance(wait, WaitForEach):
+                return self._serve_each(node, wait, now)
             raise InputError(
                 f"node {node} yielded {repr(wait)[:40]}: yield nothing, or node.read(...), "
                 "node.receive(...) or node.sleep(...); run a part with 'yield from'"
@@ -131,6 +133,17 @@ class Scheduler:
             self._book(node, now + wait.rounds)
         return _LATER
 
+    def _serve_each(self, node: int, wait: WaitForEach, now: int) -> object:
+        if not wait.least:
+            return [""] * len(wait.ports)
+        if self._wires.take_each(node, wait, now):
+            heard, wait.heard = wait.heard, []
+            return heard
+        self._states[node] = wait
+        if date := self._wires.arrival(node, wait.port, wait.least):
+            self._book(node, date)
+        return _LATER
+
     def _book(self, node: int, date: int) -> None:
         self._alarms[node] = date
         if date in self._calendar:
@@ -145,7 +158,10 @@ class Scheduler:
             if alarms[node] != date:
                 continue
             alarms[node], wait = 0, self._states[node]
-            if wait.port >= 0:
+            if type(wait) is WaitForEach:
+                if (heard := self._serve_each(node, wait, date)) is not _LATER:
+                    woken[node] = heard
+            elif wait.port >= 0:
                 woken[node] = wires.take(node, wait.port, wait.least, wait.most, date)
             elif wait.port == ANY_PORT:
                 woken[node] = wires.take_all(node, woken.get(node, {}), date)

@@ -1,11 +1,11 @@
 """The graphs that the model runs on: simple and undirected. A set counts as one network."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from tellapart.congest.topology_kernels import find_largest
 from tellapart.features.path_kernels import UNREACHED, count_hops
 from tellapart.graphs.arcs import Arcs, sort_order
 from tellapart.graphs.building import from_edges
@@ -65,17 +65,15 @@ def largest_component(graph: Any) -> GraphSet:
     >>> largest_component(nx.Graph([(0, 1), (2, 3), (3, 4)]))
     GraphSet(1 graphs, 3 nodes, 2 edges)
     """
-    from scipy.sparse.csgraph import connected_components
-
     whole = as_graphs(graph)
     whole = whole if whole.arcs.simple else underlying(whole)
     if not whole.num_nodes:
         return whole
-    matrix = whole.adjacency()
-    matrix.data[:] = 1  # An edge of weight 0 still connects.
-    components = connected_components(matrix, connection="strong")[1]
-    kept = components == components[np.bincount(components)[components].argmax()]
-    nodes, old = np.flatnonzero(kept), whole.arcs
+    old, size = whole.arcs, whole.num_nodes
+    hops, queue = np.full(size, UNREACHED, np.int32), np.empty(size + 1, np.int32)
+    kept = np.zeros(size, np.bool_)
+    kept[queue[slice(*find_largest(old.indptr, old.indices, hops, queue))]] = True
+    nodes = np.flatnonzero(kept)
     arcs = np.flatnonzero(kept[old.indices])
     heads = (kept.cumsum(dtype=np.int32) - np.int32(1))[old.indices[arcs]]
     labels = None if old.labels is None else old.labels.take(arcs)
@@ -94,18 +92,6 @@ def network_of(size: int, tails: Array, heads: Array) -> GraphSet:
     apart = tails != heads
     built = from_edges([size], tails[apart], heads[apart], undirected=True, merge=True)
     return GraphSet(built.node_offsets, built.arcs)
-
-
-def sample_expander(size: int, seed: int) -> GraphSet:
-    """Draw Theorem 10's virtual edges, each with probability 2 ln n / n, until they connect."""
-    generator = np.random.default_rng(seed)
-    probability = 2 * math.log(size) / size if size else 0
-    while True:
-        cells = generator.choice(size**2, generator.binomial(size**2, probability), replace=False)
-        tails, heads = np.divmod(cells, max(size, 1))
-        graph = network_of(size, tails[tails < heads], heads[tails < heads])
-        if graph.derived(_depths).min(initial=0) >= 0:
-            return graph
 
 
 def degrees_of(graph: GraphSet) -> Indices:

@@ -34,17 +34,15 @@ class Gathered(NamedTuple):
 
 def exchange(node: Node, messages: str | Mapping[int, str]) -> Steps[list[str]]:
     """Send one message on all ports, or one each on some. Return one of equal length from each."""
-    heard, read = [], node.read
+    heard: list[str] = []
     if isinstance(messages, str):
         node.stream_all(messages)
-        count = len(messages)
-        for port in node.ports:
-            heard.append((yield read(port, count)))
+        heard += yield node.read_each(len(messages))
         return heard
     for port, message in messages.items():
         node.stream(port, message)
     for port, message in messages.items():
-        heard.append((yield read(port, len(message))))
+        heard.append((yield node.read(port, len(message))))
     return heard
 
 
@@ -64,11 +62,9 @@ def flood(node: Node, root: int = 0) -> Steps[Tree]:
     node.stream_all("0", skip=parent)
     if parent is not None:
         node.stream(parent, "1")
-    children = []
-    for port in node.ports:
-        if port not in heard and (yield node.read(port, 1)) == "1":
-            children.append(port)
-    return Tree(parent, tuple(children))
+    others = [port for port in node.ports if port not in heard]
+    answers = zip(others, (yield node.read_each(1, others)), strict=True)
+    return Tree(parent, tuple(port for port, answer in answers if answer == "1"))
 
 
 def downcast(node: Node, tree: Tree, message: str | None, bits: int) -> Steps[str]:

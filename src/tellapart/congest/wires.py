@@ -9,9 +9,11 @@ from array import array
 from collections import defaultdict
 
 from tellapart.congest.errors import BandwidthError
-from tellapart.congest.node import Inbox
+from tellapart.congest.node import Inbox, WaitForEach
 from tellapart.congest.topology import far_ports
 from tellapart.graphs.graphset import GraphSet
+
+_NOTHING = "", 0
 
 
 class Wires:
@@ -80,8 +82,8 @@ class Wires:
         self.unread[node][port] = held, end
 
     def arrival(self, node: int, port: int, count: int) -> int | None:
-        """Return the round by which a port has ``count`` of its unread bits, if it has so many."""
-        held, end = self.unread[node][port]
+        """Return the round by which ``count`` unread bits are at a port; None if not yet sent."""
+        held, end = self.unread[node].get(port, _NOTHING)
         return -((len(held) - count - end) // self.bandwidth) if len(held) >= count else None
 
     def take(self, node: int, port: int, least: int, most: int, now: int) -> str:
@@ -102,6 +104,23 @@ class Wires:
         bits = held[: count if count < most else most].decode()
         del held[: len(bits)]
         return bits
+
+    def take_each(self, node: int, wait: WaitForEach, now: int) -> bool:
+        """Go on reading ports. Return whether all are read, or else make it wait for the next."""
+        unread, heard, ports, count = self.unread[node], wait.heard, wait.ports, wait.least
+        arrived = now * self.bandwidth
+        for index in range(len(heard), len(ports)):
+            port = ports[index]
+            held, end = unread.get(port, _NOTHING)
+            if type(held) is str and len(held) == count and end <= arrived:  # The usual case.
+                del unread[port]
+                heard.append(held)
+            elif held and (bits := self.take(node, port, count, count, now)):
+                heard.append(bits)
+            else:
+                wait.port = port
+                return False
+        return True
 
     def take_all(self, node: int, inbox: Inbox, now: int) -> Inbox:
         """Add all bits that have arrived at a node to an inbox, and put it in order of ports."""

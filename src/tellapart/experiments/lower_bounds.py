@@ -44,6 +44,8 @@ def run(options: Options) -> Result:
             "A virtual node adds edges across the cut, so Theorem 2 does not bind it.",
             "Theorem 7's explicit bound is for error-free protocols only: the paper's proof for "
             "bounded error has a gap, so hash-rank is shown without one.",
+            "A node that is stopped keeps its old color, so tree fails wherever it is cut short, "
+            "and not only below the bound.",
             "The stars that are searched are too small for Theorem 6's explicit bound. Its "
             "counting still applies: their hubs have more types than the protocol has colors.",
         ],
