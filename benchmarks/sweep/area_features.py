@@ -1,7 +1,10 @@
 """Closed walks, resistance, distances, substructures, filters and spectra, and their command."""
 
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, pairwise
+from operator import eq
+from types import SimpleNamespace
 
 import igraph
 import networkit
@@ -54,9 +57,9 @@ def blocks(given):
 
 
 @cache
-def drawn_pairs(given):
-    """A hundred pairs in the largest graph."""
-    return given.nodes - 1 - np.random.default_rng(0).integers(given.sizes[-1], size=(100, 2))
+def drawn_pairs(given, count=100):
+    """Random pairs in the last graph."""
+    return given.nodes - 1 - np.random.default_rng(0).integers(given.sizes[-1], size=(count, 2))
 
 
 def cubes(given):
@@ -186,12 +189,11 @@ def solved(given):
 
 
 def hops_of_pairs(given):
-    search = networkit.distance.BidirectionalBFS(as_networkit(given), 0, 0, False)
-    found = []
-    for source, target in drawn_pairs(given).tolist():
-        search.setSource(source)
-        search.setTarget(target)
-        found.append(search.run().getDistance() if source != target else 0)
+    search = partial(networkit.distance.BidirectionalBFS, as_networkit(given))
+    found = [
+        u != v and search(u, v, False).run().getDistance()
+        for u, v in drawn_pairs(given, 1000).tolist()
+    ]
     return np.where(np.array(found) > given.nodes, np.inf, found)
 
 
@@ -206,7 +208,7 @@ def all_hops(given):
 def with_lengths(given):
     matrix = given.matrix.copy()
     matrix.data = 1.0 + given.arcs.sum(axis=1) % 7
-    return matrix
+    return matrix, ta.as_graphs(matrix)
 
 
 def sketched(given):
@@ -285,18 +287,18 @@ PAIRS = [
     Case(
         "`distances` of all pairs, with lengths",
         "distances",
-        lambda s: ta.distances(with_lengths(s)),
-        peer("SciPy", lambda s: csgraph.shortest_path(with_lengths(s)), size=2_000),
+        lambda s: ta.distances(replace(with_lengths(s)[1])),
+        peer("SciPy", lambda s: csgraph.shortest_path(with_lengths(s)[0]), size=2_000),
         searches,
         4_000,
         (*HUBS, "path", "grid", "dense", "directed"),
     ),
     Case(
-        "`distances` of 100 pairs",
+        "`distances` of 1,000 pairs",
         "distances",
-        lambda s: ta.distances(s.graphs(), drawn_pairs(s)),
+        lambda s: ta.distances(s.graphs(), drawn_pairs(s, 1000)),
         peer("NetworKit, from both ends", hops_of_pairs),
-        size=200_000,
+        size=100_000,
         shapes=ALL,
     ),
     Case(
@@ -400,15 +402,22 @@ def eigenpairs(given):
     return [np.linalg.eigh(block.toarray()) for block in blocks(given)]
 
 
-def diagnosed(given):
-    """Compare a graph with itself less an edge."""
+@cache
+def less_an_edge(given):
     other = given.matrix.copy()
     other[*given.edges[0]] = other[*given.edges[0, ::-1]] = 0
     other.eliminate_zeros()
-    return other
+    return ta.as_graphs(other, features="none")
 
 
-diagnosed = cache(diagnosed)
+def separated(given):
+    other = SimpleNamespace(
+        matrix=less_an_edge(given).adjacency(), nodes=given.nodes, directed=given.directed
+    )
+    tables = [half_powers(each, "adjacency", 4) for each in (given, other)]
+    one, other = (table[np.lexsort(table.T[::-1])] for table in tables)
+    return (one != other).any(axis=0).argmax() if (one != other).any() else None
+
 
 SPECTRA = [
     Case(
@@ -446,7 +455,7 @@ SPECTRA = [
     Case(
         "`diagnose_spectra`",
         "features.diagnose_spectra",
-        lambda s: features.diagnose_spectra(s.graphs(), diagnosed(s)),
+        lambda s: features.diagnose_spectra(s.graphs(), less_an_edge(s)),
         Beside("NumPy `eigh` of one graph", eigenpairs, within=4, size=1_500),
         cubes,
         2_000,
@@ -455,10 +464,8 @@ SPECTRA = [
     Case(
         "`separating_walk_length`",
         "features.separating_walk_length",
-        lambda s: features.separating_walk_length(s.graphs(), diagnosed(s)),
-        peer(
-            "SciPy half powers of one graph", lambda s: half_powers(s, "adjacency", 4), None, 2_000
-        ),
+        lambda s: features.separating_walk_length(s.graphs(), less_an_edge(s), 4),
+        peer("SciPy half powers", separated, eq, 2_000),
         size=100_000,
         shapes=("wheel", "grid", "scale-free", "directed"),
     ),

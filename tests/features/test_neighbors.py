@@ -23,8 +23,18 @@ def test_counts_match_intersections_of_sets(graphs):
         assert common_neighbors(built, choice).tolist() == expected
 
 
+def test_long_rows_are_searched_from_either_end():
+    graph = nx.barabasi_albert_graph(300, 2, seed=0)
+    graph.add_edges_from((0, node) for node in range(2, 300, 2))
+    graph.add_node(300)
+    square = (nx.adjacency_matrix(graph) @ nx.adjacency_matrix(graph)).toarray()
+    pairs = np.indices(square.shape).reshape(2, -1).T
+    for order in (pairs, pairs[:, ::-1]):
+        assert np.array_equal(common_neighbors(graph, order), square.ravel())
+
+
 def test_all_pairs_are_refused():
-    with pytest.raises(ta.InputError, match="edges or for an array"):
+    with pytest.raises(ta.InputError, match="not all pairs"):
         common_neighbors(plain.build(plain.path(3)), "all")
 
 

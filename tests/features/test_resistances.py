@@ -177,7 +177,7 @@ def test_requests_past_a_limit_are_refused_with_the_alternative():
 def test_a_minor_refuses_hopeless_graphs_early_and_no_others(monkeypatch):
     monkeypatch.setattr(ordering, "_MINOR_NODES", 500)
     sizes, order = [], Ordering._order
-    monkeypatch.setattr(Ordering, "_order", lambda s, p: sizes.append(p.shape[0]) or order(s, p))
+    monkeypatch.setattr(Ordering, "_order", lambda s, p: sizes.append(len(p[0]) - 1) or order(s, p))
     with ta.limits(work=1e6), pytest.raises(ta.LimitError, match="first part"):
         resistance(nx.random_regular_graph(8, 6000, seed=0))
     assert max(sizes) <= 600

@@ -61,11 +61,13 @@ def spread_sample(count: int, samples: int) -> Array:
 
 def chunks_by_cost(offsets: Array, costs: Floats) -> list[Chunk]:
     """Cut ``range(offsets[-1])`` evenly, given the operations for each whole segment of it."""
-    count, spent = int(offsets[-1]), np.concatenate([[0], costs.cumsum()])
-    pieces = len(even_chunks(count, spent[-1] / max(count, 1)))
+    count, total = int(offsets[-1]), float(costs.sum())
+    pieces = len(even_chunks(count, total / max(count, 1)))
     if pieces <= 1:
         return [(0, count)] if count else []
-    marks = np.interp(np.arange(1, pieces) * (spent[-1] / pieces), spent, offsets)
+    marks = np.interp(
+        np.arange(1, pieces) * (total / pieces), np.append(0, costs.cumsum()), offsets
+    )
     return list(pairwise(sorted({0, *marks.astype(np.int64).tolist(), count})))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tellapart.features.costs import Cost, map_in_order
+from tellapart.features.estimator_kernels import merge, moments
 from tellapart.features.filters import apply_filter, checked_taps, require_in_range
 from tellapart.features.operators import Operator, sparse_operator
 from tellapart.graphs.graphset import GraphSet
@@ -79,8 +80,9 @@ def estimate_variance(
     graphs, taps = as_graphs(graphs), checked_taps(coefficients)
     matrix = sparse_operator(graphs, operator)
 
-    def squares(noise: Floats) -> Iterator[Floats]:
-        yield np.square(apply_filter(matrix, taps, noise))
+    def squares(noise: Floats) -> Iterator[tuple[Floats, Floats]]:
+        filtered = apply_filter(matrix, taps, noise)
+        yield filtered, filtered
 
     estimate = _average(graphs, squares, 1, len(taps), samples, distribution, seed)
     return Estimate(estimate.values[:, 0], estimate.standard_errors[:, 0], estimate.samples)
@@ -109,26 +111,26 @@ def estimate_closed_walks(
     graphs, length = as_graphs(graphs), require_count("length", length)
     matrix = sparse_operator(graphs, operator)
 
-    def products(noise: Floats) -> Iterator[Floats]:
-        yield noise * noise
+    def products(noise: Floats) -> Iterator[tuple[Floats, Floats]]:
+        yield noise, noise
         moved = noise
         for _ in range(length):
             moved = np.asarray(matrix @ moved)
-            yield moved * noise
+            yield moved, noise
 
     return _average(graphs, products, length + 1, length + 1, samples, distribution, seed)
 
 
 def _average(
     graphs: GraphSet,
-    measure: Callable[[Floats], Iterator[Floats]],
+    measure: Callable[[Floats], Iterator[tuple[Floats, Floats]]],
     columns: int,
     steps: int,
     samples: int,
     distribution: str,
     seed: int,
 ) -> Estimate:
-    """Average what ``measure`` yields, for each column, from noise with one column a draw."""
+    """Average the products of what ``measure`` yields from noise with one column a draw."""
     samples, seed = require_count("samples", samples, 2), require_count("seed", seed)
     require_choice("distribution", distribution, get_args(Distribution))
     nodes = graphs.num_nodes
@@ -143,21 +145,17 @@ def _average(
         if distribution == "gaussian":
             noise = random.standard_normal((nodes, count))
         else:
-            noise = np.where(random.integers(0, 2, (nodes, count), np.bool_), 1.0, -1.0)
+            noise = (2 * random.integers(0, 2, (nodes, count), np.bool_).view(np.int8) - 1) * 1.0
         means, spreads = np.empty((2, columns, nodes))
-        for column, draws in enumerate(measure(noise)):
-            means[column] = np.einsum("ij->i", draws) / count
-            draws -= means[column, :, None]
-            spreads[column] = np.einsum("ij,ij->i", draws, draws)
-        return count, means, spreads
+        with np.errstate(over="ignore", invalid="ignore"):
+            for column, factors in enumerate(measure(noise)):
+                moments(*factors, means[column], spreads[column])
+        return count, means.ravel(), spreads.ravel()
 
-    seen, (means, spreads) = 0, np.zeros((2, columns, nodes))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for count, more_means, more_spreads in map_in_order(
-            summarize, -(-samples // width), "Sampling"
-        ):
-            shifts, seen = more_means - means, seen + count
-            means += shifts * (count / seen)
-            spreads += more_spreads + shifts**2 * (count * (seen - count) / seen)
+    means, spreads = np.zeros((2, columns, nodes))
+    for batch, (count, *more) in enumerate(
+        map_in_order(summarize, -(-samples // width), "Sampling")
+    ):
+        merge(means.ravel(), spreads.ravel(), batch * width, *more, count)
     errors = np.sqrt(require_in_range(spreads) / (samples * (samples - 1)))
     return Estimate(means.T.copy(), errors.T.copy(), samples)

@@ -38,7 +38,8 @@ class Matrix(NamedTuple):
         own = owners_of(self.indptr), self.indices, self.values
         tails, heads, values = map(np.concatenate, zip(own, (tails, heads, values), strict=True))
         size = len(self.indptr) - 1
-        return self._of(tails, heads, values, sort_order((tails, size), (heads, size)))
+        order = sort_order((tails, size), (heads, size))
+        return self._of(tails, heads.take(order), values.take(order))
 
     def padded(self) -> "Matrix":
         """Return the matrix with the zeros that make its pattern symmetric."""
@@ -49,7 +50,7 @@ class Matrix(NamedTuple):
     def transposed(self) -> "Matrix":
         """Return the transpose of the values."""
         order = sort_order((self.indices, len(self.indptr) - 1))
-        return self._of(self.indices, owners_of(self.indptr), self.values, order)
+        return self._of(self.indices, owners_of(self.indptr).take(order), self.values.take(order))
 
     def scaled(self, ring: Array) -> "Matrix":
         """Return the matrix with the scales multiplied into the values."""
@@ -62,8 +63,8 @@ class Matrix(NamedTuple):
     def without(self, dropped: Bools) -> "Matrix":
         """Return the matrix with the rows and columns of some nodes emptied."""
         tails = owners_of(self.indptr)
-        kept = np.flatnonzero(~(dropped[tails] | dropped[self.indices]))
-        return self._of(tails, self.indices, self.values, kept)
+        kept = ~(dropped.take(tails) | dropped.take(self.indices))
+        return self._of(tails[kept], self.indices[kept], self.values[kept])
 
     def part(self, first: int, stop: int) -> tuple[Indices, Indices, Array]:
         """Return the CSR of one graph, with its nodes counted from 0."""
@@ -71,9 +72,9 @@ class Matrix(NamedTuple):
         indptr, indices = self.indptr[first : stop + 1] - begin, self.indices[begin:end] - first
         return frozen(indptr), frozen(indices), self.values[begin:end]
 
-    def _of(self, tails: Indices, heads: Indices, values: Array, order: Array) -> "Matrix":
-        indptr = offsets_of(count_keys(tails[order], len(self.indptr) - 1))
-        return Matrix(frozen(indptr), frozen(heads[order]), values[order], *self[3:])
+    def _of(self, tails: Indices, indices: Indices, values: Array) -> "Matrix":
+        indptr = offsets_of(count_keys(tails, len(self.indptr) - 1))
+        return Matrix(frozen(indptr), frozen(indices), values, *self[3:])
 
 
 def pattern_of(graphs: GraphSet) -> Matrix:

@@ -1,7 +1,13 @@
 """Common neighbors, by marking those of one end and reading those of the other."""
 
+import numpy as np
+
+from tellapart.features.arithmetic_kernels import lower_bound
 from tellapart.runtime.arrays import Indices, Integers
 from tellapart.runtime.jit import kernel
+
+_UNEVEN = 16
+"""A row this many times longer than the other is searched, rather than read."""
 
 
 @kernel
@@ -10,14 +16,27 @@ def count_common(
 ) -> None:
     """Count for each pair. Pairs in a row with the same first node mark its neighbors once.
 
-    ``marks`` holds, for each node, -1 or one of its neighbors.
+    ``marks`` holds, for each node, 0 or 1 more than one of its neighbors.
     """
-    for pair in range(len(ends)):
-        one, other = ends[pair, 0], ends[pair, 1]
-        if pair == 0 or one != ends[pair - 1, 0]:
-            for arc in range(indptr[one], indptr[one + 1]):
-                marks[indices[arc]] = one
-        count = 0
-        for arc in range(indptr[other], indptr[other + 1]):
-            count += marks[indices[arc]] == one
-        counts[pair] = count
+    stop = 0
+    while stop < len(ends):
+        start, one, entries = stop, np.uint32(ends[stop, 0]), 0
+        while stop < len(ends) and ends[stop, 0] == one:
+            entries += indptr[np.uint32(ends[stop, 1] + 1)] - indptr[np.uint32(ends[stop, 1])]
+            stop += 1
+        own = indptr[one], indptr[one + 1]
+        marked = own[1] - own[0] <= _UNEVEN * entries
+        for arc in range(np.uint32(own[0]), np.uint32(own[1] if marked else own[0])):
+            marks[np.uint32(indices[arc])] = one + 1
+        for pair in range(np.uint32(start), np.uint32(stop)):
+            other, count = np.uint32(ends[pair, 1]), 0
+            row = indptr[other], indptr[other + 1]
+            if marked and row[1] - row[0] <= _UNEVEN * (own[1] - own[0]):
+                for arc in range(np.uint32(row[0]), np.uint32(row[1])):
+                    count += marks[np.uint32(indices[arc])] == one + 1
+            else:
+                short, (begin, end) = (own, row) if marked else (row, own)
+                for arc in range(short[0], short[1]):
+                    found = lower_bound(indices, np.int64(begin), np.int64(end - 1), indices[arc])
+                    count += indices[found] == indices[arc]
+            counts[pair] = count

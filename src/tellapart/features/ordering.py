@@ -5,19 +5,22 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph, csr_array
 
 from tellapart.features import ordering_kernels as kernels
 from tellapart.features.costs import STEP_BUDGET, Cost, run_in_steps
+from tellapart.features.simple import simplified
+from tellapart.graphs.arcs import count_keys
+from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
-from tellapart.runtime.arrays import Array, Indices, Integers, frozen, owners_of
+from tellapart.runtime.arrays import Array, Indices, Integers, frozen, offsets_of, owners_of
 from tellapart.runtime.limits import memory_limit, work_limit
 from tellapart.runtime.progress import Progress
 
-Pattern: TypeAlias = "csr_array[np.bool_]"
+Pattern: TypeAlias = tuple[Indices, Indices]
 
 _MINOR_NODES = 50_000
 """A factor passes the default limit on work if half of this many nodes end up in one clique."""
+_MINOR_EDGES = 32  # For each node. More would only slow its ordering.
 _NO_ROWS: Indices = np.empty(0, np.int32)
 
 
@@ -41,14 +44,14 @@ class Ordering:
         self, graph: GraphSet, pairs: Indices | None = None, most_operations: float = math.inf
     ) -> None:
         size, arcs = graph.num_nodes, graph.arcs
-        ends = np.stack([arcs.tails(), arcs.indices])
-        ends = ends[:, (ends[0] != ends[1]) & (True if arcs.weights is None else arcs.weights != 0)]
-        if pairs is not None:
-            ends = np.concatenate([ends, pairs.T, pairs.T[::-1]], axis=1)
-        pattern = _pattern(ends, size)
+        pattern = simplified(graph).indptr, simplified(graph).indices
+        if pairs is not None or (arcs.weights is not None and not arcs.weights.all()):
+            ends = np.stack([arcs.tails(), arcs.indices], axis=1)
+            ends = ends if arcs.weights is None else ends[arcs.weights != 0]
+            pattern = _pattern(ends if pairs is None else np.concatenate([ends, pairs]), size)
         self._size, self._most = size, min(most_operations, work_limit())
         # A hopeless graph takes long to order. Its minors are easier, and often hopeless too.
-        large = size > 3 * _MINOR_NODES and pattern.nnz / 2 - size > _MINOR_NODES
+        large = size > 3 * _MINOR_NODES and len(pattern[1]) / 2 - size > _MINOR_NODES
         order = None if large and self._order(_minor(pattern)) is None else self._order(pattern)
         self.complete = order is not None
         if order is None:
@@ -56,7 +59,7 @@ class Ordering:
         self.order = frozen(order)
         self.steps = np.empty(size, np.int32)
         self.steps[self.order] = np.arange(size)
-        self._pattern = pattern.indptr.astype(np.int32), pattern.indices.astype(np.int32)
+        self._pattern = pattern
         lengths = np.zeros(size, np.int64)
         parents = self._fill(lengths, _NO_ROWS)
         self.starts: Integers = np.concatenate([[0], lengths.cumsum()])
@@ -84,10 +87,14 @@ class Ordering:
 
     def _order(self, pattern: Pattern) -> Indices | None:
         # A hub's list would be read at each neighbor's turn, so hubs simply go last.
-        is_hub = np.diff(pattern.indptr) > 10 * math.sqrt(pattern.shape[0])
-        others = np.flatnonzero(~is_hub)
-        rest = pattern[others][:, others] if is_hub.any() else pattern
-        order = self._minimum_degree(rest.indptr, rest.indices)
+        indptr, indices = pattern
+        is_hub = np.diff(indptr) > 10 * math.sqrt(len(indptr) - 1)
+        if not is_hub.any():
+            return self._minimum_degree(indptr, indices)
+        others, tails = np.flatnonzero(~is_hub), owners_of(indptr)
+        kept, places = ~(is_hub[tails] | is_hub[indices]), (~is_hub).cumsum(dtype=np.int32) - 1
+        indptr = offsets_of(count_keys(places[tails[kept]], len(others)))
+        order = self._minimum_degree(indptr, places[indices[kept]])
         if order is None:
             return None
         return np.append(others[order], np.flatnonzero(is_hub)).astype(np.int32)
@@ -99,7 +106,7 @@ class Ordering:
         records[:size, kernels.LENGTH] = records[:size, kernels.DEGREE] = np.diff(indptr)
         records[:, kernels.WEIGHT], records[:, kernels.MEMBER] = 1, -1
         heads, buckets = np.full((2, size + 1), -1, np.int32)
-        counters, order = np.zeros(5, np.int64), np.empty(size, np.int32)
+        counters, order = np.zeros(6, np.int64), np.empty(size, np.int32)
         pool, counters[kernels.FREE], squares = indices.astype(np.int32), len(indices), 0.0
         with Progress("Ordering nodes", size) as progress:
             while (done := int(counters[kernels.DONE])) < size:
@@ -110,7 +117,9 @@ class Ordering:
                     records, pool, heads, buckets, counters, order, STEP_BUDGET // 4
                 )
                 progress.advance(int(counters[kernels.DONE]) - done)
-                self.cost = self._cost(squares, int(counters[kernels.FILL]))
+                clique = int(counters[kernels.WIDEST])  # Whatever follows, it has to be factored.
+                entries = max(int(counters[kernels.FILL]), clique * (clique - 1) // 2)
+                self.cost = self._cost(max(squares, max(clique - 1, 0) ** 3 / 3), entries)
                 if self.cost.operations > self._most or self.cost.memory > memory_limit():
                     return None
         return order
@@ -128,29 +137,23 @@ def _no_orderings(graphs: GraphSet) -> dict[tuple[int, float, float], Ordering]:
     return {}
 
 
-def _pattern(ends: Array, size: int) -> Pattern:
-    return coo_array((np.ones(ends.shape[1], np.bool_), (ends[0], ends[1])), (size, size)).tocsr()
+def _pattern(ends: Indices, size: int) -> Pattern:
+    """Return the simple graph with these edges."""
+    arcs = simplified(from_edges([size], ends[:, 0], ends[:, 1], undirected=True))
+    return arcs.indptr, arcs.indices
 
 
 def _minor(pattern: Pattern) -> Pattern:
-    """Contract nodes of low degree into their least neighbors, until few nodes are left."""
-    random = np.random.default_rng(0)
-    while (size := pattern.shape[0]) > 1.2 * _MINOR_NODES:
-        ends, degrees = (
-            np.stack([owners_of(pattern.indptr), pattern.indices]),
-            np.diff(pattern.indptr),
-        )
-        ranks = (degrees + random.random(size)).argsort()
-        ranks = ranks[degrees[ranks] > 0]
-        if not len(ranks):
-            return _pattern(ends, 0)
-        rank_of, least = np.zeros((2, size), np.int32)
-        rank_of[ranks] = np.arange(len(ranks))
-        least[degrees > 0] = np.minimum.reduceat(rank_of[ends[1]], pattern.indptr[:-1][degrees > 0])
-        moved = ranks[: size - _MINOR_NODES]
-        forest = _pattern(np.stack([moved, ranks[least[moved]]]), size)
-        ends = csgraph.connected_components(forest.astype(np.int8), directed=False)[1][ends]
-        ends = ends[:, ends[0] != ends[1]]
-        used = np.bincount(ends[0], minlength=1) > 0
-        pattern = _pattern((used.cumsum(dtype=np.int32) - 1)[ends], int(used.sum()))
-    return pattern
+    """Contract the graph into cells around its busiest nodes, and keep some edges between them."""
+    indptr, indices = pattern
+    size, random = len(indptr) - 1, np.random.default_rng(0)
+    queue, cells = np.full((2, size), -1, np.int32)
+    queue[:_MINOR_NODES] = (random.random(size) - np.diff(indptr)).argpartition(_MINOR_NODES)[
+        :_MINOR_NODES
+    ]
+    cells[queue[:_MINOR_NODES]] = np.arange(_MINOR_NODES)
+    kernels.grow_cells(indptr, indices, _MINOR_NODES, queue, cells)
+    ends = np.stack([cells.repeat(np.diff(indptr)), cells[indices]], axis=1)
+    ends = ends[(ends[:, 0] < ends[:, 1]) & (ends[:, 0] >= 0)]
+    ends = ends[:: len(ends) // (_MINOR_EDGES * _MINOR_NODES) + 1]
+    return _pattern(ends, _MINOR_NODES)

@@ -17,7 +17,7 @@ START, LENGTH, ELEMENTS, WEIGHT, DEGREE, NEXT, PREVIOUS, SEEN, OUTSIDE, MEMBER, 
 """The columns of a node's record. An element's DEGREE is its total weight, or 0 once absorbed."""
 COLUMNS = 12
 
-DONE, FREE, LEAST, STAMP, FILL = range(5)
+DONE, FREE, LEAST, STAMP, FILL, WIDEST = range(6)
 """The counters that carry over between calls."""
 
 
@@ -176,6 +176,7 @@ def minimum_degree(
                 _link(records, heads, degree, node)
         records[pivot, START], records[pivot, LENGTH] = begin, free - begin
         records[pivot, DEGREE] = weight
+        counters[WIDEST] = max(counters[WIDEST], weight)
         for length in range(weight, weight + done - earlier):
             counters[FILL] += length
             squares += float(length) * length
@@ -215,6 +216,21 @@ def fill_pattern(
                 column = parents[column]
                 budget -= 1
     return len(order)
+
+
+@kernel
+def grow_cells(
+    indptr: Indices, indices: Indices, count: int, queue: Indices, cells: Indices
+) -> None:
+    """Give each node the cell of the nearest among the first ``count`` in the queue."""
+    expanded = 0
+    while expanded < count:
+        node = queue[expanded]
+        expanded += 1
+        for arc in range(indptr[node], indptr[node + 1]):
+            if cells[indices[arc]] < 0:
+                cells[indices[arc]], queue[count] = cells[node], indices[arc]
+                count += 1
 
 
 @kernel

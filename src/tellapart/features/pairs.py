@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tellapart.graphs.arcs import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers, frozen
 from tellapart.runtime.errors import InputError, require_choice
@@ -41,16 +42,21 @@ class Pairs:
             np.add.accumulate(graphs.sizes.astype(np.int64) ** 2, out=self.offsets[1:])
             self.count = int(self.offsets[-1])
             return
-        ends = _listed(graphs, choice)
+        ends = listed_pairs(graphs, choice)
         self.count = len(ends)
-        if len(graphs) > 1 or by_source:
+        if len(graphs) > 1:
             owners = graphs.graph_of_node[ends]
-            rows = np.flatnonzero(owners[:, 0] == owners[:, 1])
-            self._rows = rows[(ends if by_source else owners)[rows, 0].argsort(kind="stable")]
-            ends = ends[self._rows]
-            self.offsets[1:] = np.bincount(owners[rows, 0], minlength=len(graphs)).cumsum()
+            self._rows = np.flatnonzero(owners[:, 0] == owners[:, 1])
+            ends, owners = ends.take(self._rows, 0), owners[self._rows, 0]
+            self.offsets[1:] = np.bincount(owners, minlength=len(graphs)).cumsum()
         else:
             self.offsets[1:] = len(ends)
+        if by_source or len(graphs) > 1:
+            order = sort_order((ends[:, 0], graphs.num_nodes))
+            ends, self._rows = (
+                ends.take(order, 0),
+                order if self._rows is None else self._rows[order],
+            )
         self.ends = frozen(ends)
 
     def __str__(self) -> str:
@@ -89,14 +95,17 @@ class Pairs:
         return matrices[0] if self._name == "all" and len(matrices) == 1 else matrices
 
 
-def _listed(graphs: GraphSet, choice: PairChoice) -> Indices:
+def listed_pairs(graphs: GraphSet, choice: PairChoice) -> Indices:
+    """Return the nodes of each pair, in the order asked for. Refuse all pairs."""
     if isinstance(choice, str):
         require_choice("pairs", choice, ("edges", "arcs", "all", "each"))
+        if choice in ("all", "each"):
+            raise InputError('this takes pairs="edges", "arcs" or an array, and not all pairs')
         if choice == "edges":
             return graphs.edges
         ends = np.empty((len(graphs.arcs), 2), np.int32)
         ends[:, 0], ends[:, 1] = graphs.arcs.tails(), graphs.arcs.indices
-        return ends
+        return frozen(ends)
     try:
         given = np.asarray(choice)
     except ValueError:
@@ -117,4 +126,4 @@ def _listed(graphs: GraphSet, choice: PairChoice) -> Indices:
             f"pair {outside.any(axis=1).argmax()} names node {given[outside][0]}, but nodes are "
             f"given by position, from 0 to {graphs.num_nodes - 1}"
         )
-    return given.astype(np.int32, order="C")
+    return frozen(given.astype(np.int32, order="C"))

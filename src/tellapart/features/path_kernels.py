@@ -158,7 +158,7 @@ def search_sources(
     graphs: tuple[Indices, Indices, Indices],
     structure: tuple[Indices, Indices, Floats],
     backwards: Rows,
-    pairs: tuple[Integers, Indices, Integers],
+    pairs: tuple[Integers, Indices, Indices],
     start: int,
     stop: int,
     scratch: tuple[Floats, Indices, Indices, Floats, Indices, Floats],
@@ -179,7 +179,9 @@ def search_sources(
         first, size = np.int64(offsets[graph]), np.int64(sizes[graph])
         source, missing, begin, end = node - first, size, 0, 0
         if len(ends):
-            begin, end, row = node_items[node], node_items[node + 1], spare[0:]
+            begin, end, row = np.int64(node_items[node]), np.int64(node_items[node + 1]), spare[0:]
+            if begin == end:
+                continue
             whole, missing, work = size + indptr[first + size] - indptr[first], np.int64(0), 0
             while begin < end and not len(lengths) and work * (end - begin) < whole:
                 result[begin], work = meet(ways, first, node, np.int64(ends[begin, 1]), meeting)

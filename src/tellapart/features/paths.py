@@ -8,7 +8,7 @@ import numpy as np
 
 from tellapart.features import path_kernels, rationals
 from tellapart.features.arithmetic_kernels import PLAIN, multiply_each
-from tellapart.features.costs import STEP_BUDGET, Cost, PerThread, spread_sample
+from tellapart.features.costs import STEP_BUDGET, Cost, PerThread, chunks_by_cost, spread_sample
 from tellapart.features.matrices import pattern_of
 from tellapart.features.operators import checked_weights, degree_bits
 from tellapart.features.pairs import PairChoice, Pairs
@@ -20,13 +20,14 @@ from tellapart.features.residues import (
     key_of,
     ring_of,
 )
+from tellapart.graphs.arcs import count_keys
 from tellapart.io.convert import as_graphs
-from tellapart.runtime.arrays import Array, Floats, Integers, frozen
+from tellapart.runtime.arrays import Array, Floats, Indices, Integers, frozen, offsets_of
 from tellapart.runtime.errors import InputError
-from tellapart.runtime.threads import map_chunks, weighted_chunks
+from tellapart.runtime.threads import map_chunks
 
 _HOPS: Floats = frozen(np.empty(0))
-_NO_ITEMS: Integers = np.empty(0, np.int64)
+_NO_ITEMS: Indices = np.empty(0, np.int32)
 _LARGEST_TOTAL = 1e308
 _SAMPLES = 16
 
@@ -138,24 +139,25 @@ class _Plan:
         if self.lengths is not None and (self.lengths / _LARGEST_TOTAL).sum() > 1:
             raise InputError("the weights add up to more than a float holds: rescale them")
         self.pairs = pairs = Pairs(graphs, choice, by_source=True)
-        searches = 2.0 * (np.diff(graphs.arc_offsets) + graphs.sizes)
-        if self.lengths is not None:
-            searches += 40.0 * graphs.sizes
-        costs = searches.repeat(graphs.sizes)
         self._node_items, self._backwards = _NO_ITEMS, (graphs.arcs.indptr, graphs.arcs.indices)
         self._meeting = self.lengths is None and not pairs.every
         if self._meeting and graphs.directed:
             self._backwards = pattern_of(graphs).transposed()[:2]
-        if not pairs.every:
-            counts = np.bincount(pairs.ends[:, 0], minlength=graphs.num_nodes)
-            self._node_items = np.append(0, counts.cumsum())
+        node_cost, bounds = 2.0 if self.lengths is None else 42.0, graphs.arc_offsets
+        searches = 2.0 * (bounds[1:] - bounds[:-1]) + node_cost * graphs.sizes
+        if pairs.every:
+            self._segments, self._costs = graphs.node_offsets, searches * graphs.sizes
+        else:
+            self._node_items = offsets_of(count_keys(pairs.ends[:, 0], graphs.num_nodes))
+            counts = self._node_items[1:] - self._node_items[:-1]
+            sources = counts.nonzero()[0]
+            costs, counts = searches[graphs.graph_of_node[sources]], counts[sources]
             if isinstance(choice, str):  # A search for neighbors seldom goes much past them.
                 costs = np.minimum(costs, (20.0 if self._meeting else 200.0) * counts)
-            elif self._meeting and costs @ (counts > 0) > STEP_BUDGET:
+            elif self._meeting and costs.sum() > STEP_BUDGET / 8:
                 costs = np.minimum(costs, self._meeting_cost() * counts)
-            costs = costs * (counts > 0) + 4
-        self._spent = np.append(0, costs.cumsum())
-        self.cost = Cost(float(self._spent[-1]), (8.0 if pairs.every else 48.0) * pairs.count)
+            self._segments, self._costs = np.concatenate([sources, [graphs.num_nodes]]), costs
+        self.cost = Cost(float(self._costs.sum()), (8.0 if pairs.every else 48.0) * pairs.count)
 
     def solve(self, copies: int) -> Floats:
         graphs, pairs = self.graphs, self.pairs
@@ -174,7 +176,7 @@ class _Plan:
             lambda start, stop: path_kernels.search_sources(
                 owners, structure, self._backwards, items, start, stop, scratch.get(), result
             ),
-            weighted_chunks(self._spent),
+            chunks_by_cost(self._segments, self._costs),
             "Finding shortest paths",
         )
         return result
@@ -189,8 +191,8 @@ class _Plan:
         return 4 * float(np.mean([path_kernels.meet(ways, *row, scratch)[1] for row in rows]))
 
     def _scratch(self) -> tuple[Array, ...]:
-        size = int(self.graphs.sizes.max())
-        offers = 0 if self.lengths is None else int(np.diff(self.graphs.arc_offsets).max()) + 2
+        size, bounds = int(self.graphs.sizes.max()), self.graphs.arc_offsets
+        offers = 0 if self.lengths is None else int((bounds[1:] - bounds[:-1]).max()) + 2
         return (
             np.full(size, float(path_kernels.UNREACHED)),
             np.empty(size + 1, np.int32),

@@ -16,11 +16,11 @@ from tellapart.features.routes import OWN_ORDER, Routes, block_cost
 from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, offsets_of
-from tellapart.runtime.limits import require_memory, thread_limit
+from tellapart.runtime.limits import thread_limit
 from tellapart.runtime.progress import Progress
 from tellapart.runtime.threads import Workers, map_chunks
 
-_ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
+ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
 _COUNTING = "Counting closed walks"
 _ONE_CALL = 2**17
 
@@ -50,7 +50,7 @@ class Powers:
 
     def floats(self, absolute: bool = False) -> Floats:
         """Return the diagonals as floats; if ``absolute``, with every term made positive."""
-        self.cost.require(str(self), _ADVICE)
+        self.cost.require(str(self), ADVICE)
         graphs, arcs = self.graphs, self.graphs.arcs
         if absolute and arcs.weights is not None:  # Or weights might cancel inside a degree.
             unsigned = Arcs(arcs.indptr, arcs.indices, arcs.labels, np.abs(arcs.weights))
@@ -65,15 +65,6 @@ class Powers:
         operations, memory = self.cost
         operations /= 2 if self.operator in STOCHASTIC else 1  # Residues need no grid.
         return Cost(operations * primes * RESIDUE_SLOWDOWN, memory * (primes + 1))
-
-    def require_residues(self, primes: int) -> None:
-        """Refuse to compute the diagonals modulo that many primes if that passes a limit."""
-        self.residue_cost(primes).require(f"exact {self}", _ADVICE)
-
-    def require_integers(self, entries: int, bits: float) -> None:
-        """Refuse to hold that many Python integers if that passes the limit."""
-        size = self.cost.memory * 3 + entries * 3 * (40 + bits / 7)
-        require_memory(size, f"exact {self}", _ADVICE)
 
     def residues(self, ring: Array) -> Array:
         """Return the diagonals modulo the ring's prime."""
@@ -95,9 +86,7 @@ class Powers:
             )
             map_chunks(
                 lambda start, stop: fill(routes.order, start, stop, scratch.get(), result),
-                chunks_by_cost(
-                    graphs.node_offsets, RESIDUE_SLOWDOWN * routes.costs * ~routes.singly
-                ),
+                chunks_by_cost(graphs.node_offsets, routes.costs * ~routes.singly),
                 _COUNTING,
             )
         if routes.singly.any():

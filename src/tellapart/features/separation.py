@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tellapart.features.operators import Operator
+from tellapart.features.powers import ADVICE
 from tellapart.features.residues import choose_primes, draw_primes, primes_to_hold
-from tellapart.features.walks import plan_walks, value_bits, walk_residues
+from tellapart.features.walks import plan_walks, value_bits, walk_residue_cost, walk_residues
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
@@ -22,7 +23,7 @@ _PRIME_WORK = 1e6
 
 
 class Separation(NamedTuple):
-    """The least lengths at which closed walks differ by node and in total, and if proved."""
+    """The least lengths at which closed walks differ by node and, if asked, in total."""
 
     by_node: int | None
     in_total: int | None
@@ -76,13 +77,12 @@ def separate(pair: GraphSet, operator: str, longest: int | None, totals: bool) -
             return Separation(0, 0, True)
         bits = value_bits(powers) + math.log2(size + 1)
         needed = primes_to_hold(bits)
-        proved = needed * (powers.residue_cost(1).operations + _PRIME_WORK) <= _PROOF_WORK
+        proved = needed * (walk_residue_cost(powers, 1).operations + _PRIME_WORK) <= _PROOF_WORK
         primes = draw_primes(0, needed) if proved else choose_primes(0, 2 * size + length, bits)
-        powers.require_residues(len(primes))
+        walk_residue_cost(powers, len(primes)).require(f"exact {powers}", ADVICE)
         keys = np.stack([walk_residues(powers, prime) for prime in primes], axis=2)
-        found = Separation(
-            _first_by_node(keys), _first_in_total(keys, primes), len(primes) == needed
-        )
+        in_total = _first_in_total(keys, primes) if totals else None
+        found = Separation(_first_by_node(keys), in_total, len(primes) == needed)
         if length == longest or (found.in_total if totals else found.by_node) is not None:
             return found
 

@@ -12,7 +12,7 @@ from scipy.special import chdtr, chdtrc
 from tellapart.features import sketch_kernels
 from tellapart.features.arithmetic_kernels import LANES
 from tellapart.features.costs import Cost, map_in_order
-from tellapart.features.pairs import PairChoice, Pairs
+from tellapart.features.pairs import PairChoice, listed_pairs
 from tellapart.features.residues import FLOAT_RING
 from tellapart.features.resistances import check_conductors, require_float_range
 from tellapart.graphs.graphset import GraphSet
@@ -85,32 +85,30 @@ def sketch_resistance(
     for name, value in (("tolerance", tolerance), ("failure_probability", failure_probability)):
         if not 0 < value < 1:
             raise InputError(f"{name} must lie between 0 and 1, not {value!r}")
-    chosen = Pairs(graphs, pairs)
-    if chosen.every:
-        raise InputError('a sketch takes pairs="edges", "arcs" or an array, and not all pairs')
-    blocks = _blocks(tolerance, failure_probability / max(chosen.count, 1))
-    what = f"a sketch of {chosen} with {blocks * LANES:,} projections"
+    ends = listed_pairs(graphs, pairs)
+    blocks = _blocks(tolerance, failure_probability / max(len(ends), 1))
+    what = f"a sketch of {len(ends):,} pairs of nodes with {blocks * LANES:,} projections"
     step_cost = 3.0 * len(graphs.arcs) + 20.0 * graphs.num_nodes + 100
     Cost(
-        blocks * (_FEWEST_STEPS * step_cost + 80.0 * len(graphs.arcs) + 10.0 * chosen.count),
+        blocks * (_FEWEST_STEPS * step_cost + 80.0 * len(graphs.arcs) + 10.0 * len(ends)),
         64.0 * len(graphs.arcs)
-        + (48.0 * LANES * graphs.num_nodes + 16 * chosen.count) * thread_limit(),
+        + (48.0 * LANES * graphs.num_nodes + 16 * len(ends)) * thread_limit(),
     ).require(what, _ADVICE)
     network = _Network(graphs, _SOLVER_SHARE * tolerance, step_cost)
 
     def project(block: int) -> Floats:
-        squares = np.empty(len(chosen.ends))
+        squares = np.empty(len(ends))
         voltages = network.voltages(np.random.default_rng([seed, block]), what, blocks)
-        sketch_kernels.square_drops(chosen.ends, voltages, squares)
+        sketch_kernels.square_drops(ends, voltages, squares)
         return squares
 
-    values = np.zeros(len(chosen.ends))
+    values = np.zeros(len(ends))
     for squares in map_in_order(project, blocks, "Sketching resistances"):
         values += squares
     values /= blocks * LANES
-    components = network.components[chosen.ends]
+    components = network.components[ends]
     values[components[:, 0] != components[:, 1]] = np.inf
-    return Sketch(chosen.restored(values, np.inf), tolerance, failure_probability, blocks * LANES)
+    return Sketch(values, tolerance, failure_probability, blocks * LANES)
 
 
 def _blocks(tolerance: float, failure_probability: float) -> int:

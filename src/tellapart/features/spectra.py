@@ -187,32 +187,31 @@ def _differences(
     spectra = found[0], found[1]
     merged = np.sort(np.concatenate([values for values, _ in spectra]))
     margin = TOLERANCE * np.abs(merged).max()
-    groups = np.split(merged, 1 + np.flatnonzero(np.diff(merged) > margin))
-    centers = np.array([group.mean() for group in groups])
+    firsts = np.flatnonzero(np.diff(merged, prepend=-np.inf) > margin)
+    centers = np.add.reduceat(merged, firsts) / np.diff(firsts, append=len(merged))
+    bounds = np.array([values.searchsorted([*merged[firsts], np.inf]) for values, _ in spectra])
     centers[np.abs(centers) <= margin] = 0
     gaps = np.diff(centers, prepend=-np.inf, append=np.inf)
     scales = np.abs(np.concatenate(signals)).max(axis=0)
     scales[scales == 0] = 1
+    inputs = [np.column_stack([np.ones(len(signal)), signal]) for signal in signals]
     eigenvalues, best, witness = [], (False, 0.0), None
-    for position, group in enumerate(groups):
-        spaces = [
-            vectors[:, values.searchsorted(group[0]) : values.searchsorted(group[-1], "right")]
-            for values, vectors in spectra
-        ]
+    for position in np.flatnonzero(np.diff(bounds[0] - bounds[1])).tolist():
+        spans = bounds[:, position : position + 2].tolist()
+        spaces = [vectors[:, i:j] for (_, vectors), (i, j) in zip(spectra, spans, strict=True)]
         counts = spaces[0].shape[1], spaces[1].shape[1]
-        if counts[0] == counts[1]:
-            continue
         gap = min(gaps[position], gaps[position + 1])
         noise = max(TOLERANCE, 1e-5 * margin / gap)  # Close eigenvalues blur their eigenvectors.
-        ones = [space @ space.sum(axis=0)[:, None] for space in spaces]
-        parts = [space @ (space.T @ x) for space, x in zip(spaces, signals, strict=True)]
-        seen = not _alike(parts[0] / scales, parts[1] / scales, noise, shared=all(counts))
-        hidden = _alike(ones[0], ones[1], noise, shared=all(counts))
+        one, other = (space @ (space.T @ x) for space, x in zip(spaces, inputs, strict=True))
+        seen = not _alike(one[:, 1:] / scales, other[:, 1:] / scales, noise, shared=all(counts))
+        hidden = _alike(one[:, :1], other[:, :1], noise, shared=all(counts))
         value, condition = float(centers[position]), (3 if all(counts) else 2) if seen else None
         eigenvalues.append(Eigenvalue(value, counts, hidden, condition))
         if (seen, gap) > best:
             best = seen, gap
-            witness = SeparatingFilter(value, np.delete(centers, position), (parts[0], parts[1]))
+            witness = SeparatingFilter(
+                value, np.delete(centers, position), (one[:, 1:], other[:, 1:])
+            )
     return eigenvalues, witness
 
 

@@ -8,16 +8,15 @@ import numpy as np
 from tellapart.features import substructure_kernels as kernels
 from tellapart.features.costs import STEP_BUDGET, Cost, PerThread
 from tellapart.features.simple import simplified
-from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
-from tellapart.runtime.arrays import Indices, Integers, offsets_of
+from tellapart.runtime.arrays import Integers, offsets_of
 from tellapart.runtime.errors import require_count
 from tellapart.runtime.limits import require_memory, require_work, thread_limit
 from tellapart.runtime.progress import Progress
 from tellapart.runtime.threads import Workers, even_chunks, weighted_chunks
 
 _SAMPLED_ABOVE = 1e8
-_ROOTS, _TRIALS = 256, 32
+_ROOTS, _TRIALS = 64, 32
 _ADVICE = "use a smaller size, or closed walks, which take polynomial time"
 
 
@@ -79,11 +78,6 @@ def clique_cost(graphs: Any, size: int) -> Cost:
     return _Search(graphs, size, cycles=False).cost()
 
 
-def simple_arcs(graphs: GraphSet) -> tuple[Indices, Indices]:
-    """Return the sorted tails and heads of the underlying simple undirected graphs."""
-    return simplified(graphs).tails(), simplified(graphs).indices
-
-
 class _Search:
     """The graphs with their nodes ranked by degree, which keeps searches away from hubs."""
 
@@ -106,18 +100,19 @@ class _Search:
         cursors[:] = offsets_of(cursors)[:-1]  # Each ends where the next row starts.
         for start, stop in chunks:
             kernels.fill_rows(ranked, cycles, cursors, self._indices, self._turns, start, stop)
-        self._edges = np.diff(arcs.indptr[graphs.node_offsets]) / 2
+        bounds = arcs.indptr[graphs.node_offsets]
+        self._edges = (bounds[1:] - bounds[:-1]) / 2
 
     def cost(self) -> Cost:
         graphs, paths = self._graphs, self._edges
         branching, operations = self._turns / np.maximum(paths, 1), 40.0 * graphs.num_nodes
         for length in range(2, self._searched):
-            operations += float(paths @ (branching + 8)) / 2
-            if operations > _SAMPLED_ABOVE or not paths.any():
+            operations += float(paths @ (branching + 8))
+            if length + 1 == self._searched or operations > _SAMPLED_ABOVE or not paths.any():
                 break
             # Ranks leave one start of each path to be searched, and one order of each clique.
             share = length / (length + 1) if self._cycles else 1 / (length + 1)
-            paths = paths * share * np.clip(graphs.sizes - length, 0, branching)
+            paths = paths * share * np.minimum(np.maximum(graphs.sizes - length, 0), branching)
         return Cost(self._sample() if operations > _SAMPLED_ABOVE else operations, self._memory)
 
     def _sample(self) -> float:
@@ -159,12 +154,15 @@ class _Search:
                 require_work(spent[0], self._what, _ADVICE)
 
         chunks = even_chunks(nodes, min(cost.operations / max(nodes, 1), STEP_BUDGET))
-        with Progress(f"Counting {self._what}", nodes) as progress, Workers() as workers:
-            try:
-                workers.map(search, chunks, progress)
-            finally:
-                stopped.set()  # One root can take hours, so Ctrl-C must reach into the chunks.
+        if len(chunks) == 1:
+            search(0, nodes)
+        else:
+            with Progress(f"Counting {self._what}", nodes) as progress, Workers() as workers:
+                try:
+                    workers.map(search, chunks, progress)
+                finally:
+                    stopped.set()  # One root can take hours, so Ctrl-C must reach into the chunks.
         counts = np.zeros((nodes, self._size - 2), np.int64)
         for *_, part in scratch.made.values():
-            counts[:, : part.shape[1]] += part[self._ranks]
+            counts[:, : part.shape[1]] += part.take(self._ranks, axis=0)
         return counts // 2 if self._cycles else counts

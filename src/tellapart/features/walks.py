@@ -15,7 +15,7 @@ from tellapart.features.operators import (
     degree_bits,
     degrees_of,
 )
-from tellapart.features.powers import Powers
+from tellapart.features.powers import ADVICE, Powers
 from tellapart.features.residues import (
     EXACT_FLOATS,
     PRIME_BITS,
@@ -121,11 +121,9 @@ def walk_keys(
     """
     powers = plan_walks(graphs, length, operator)
     primes = _key_primes(powers, seed)
-    if _fit_floats(powers):
-        keys: Integers = powers.floats().astype(np.int64) % primes[0]
-        return keys
-    powers.require_residues(len(primes))
-    return np.concatenate([walk_residues(powers, prime) for prime in primes], axis=1)
+    walk_residue_cost(powers, len(primes)).require(f"exact {powers}", ADVICE)
+    keys = [walk_residues(powers, prime) for prime in primes]
+    return keys[0] if len(keys) == 1 else np.concatenate(keys, axis=1)
 
 
 def walk_cost(
@@ -140,9 +138,7 @@ def walk_cost(
     664200.0
     """
     powers = plan_walks(graphs, length, operator)
-    if keys and not _fit_floats(powers):
-        return powers.residue_cost(len(_key_primes(powers, 0)))
-    return powers.cost
+    return walk_residue_cost(powers, len(_key_primes(powers, 0))) if keys else powers.cost
 
 
 def plan_walks(graphs: Any, length: int, operator: str) -> Powers:
@@ -160,8 +156,16 @@ def value_bits(powers: Powers) -> float:
     return 1 + powers.length * step
 
 
+def walk_residue_cost(powers: Powers, primes: int) -> Cost:
+    """Return the cost of `walk_residues` for that many primes."""
+    return powers.cost if _fit_floats(powers) else powers.residue_cost(primes)
+
+
 def walk_residues(powers: Powers, prime: int) -> Integers:
     """Return the keys of the diagonals for one prime."""
+    if _fit_floats(powers):
+        counts: Integers = powers.floats().astype(np.int64) % prime
+        return counts
     graphs, ring = powers.graphs, ring_of(prime)
     keys = powers.residues(ring)
     if powers.operator in STOCHASTIC and graphs.arcs.weights is not None:
@@ -215,8 +219,9 @@ def _exact_counts(powers: Powers, values: Floats) -> Array:
         roundings = (powers.length + 2) * (len(graphs.arcs) + 3 * graphs.num_nodes)
         bits = math.log2(largest)
         unknown = max(bits + math.log2(roundings) - 50, 0)
-    powers.require_residues(primes_to_hold(unknown))
-    powers.require_integers(int(huge.sum()), bits)
+    operations, memory = powers.residue_cost(primes_to_hold(unknown))
+    memory += int(huge.sum()) * 3 * (40 + bits / 7)
+    Cost(operations, memory).require(f"exact {powers}", ADVICE)
     first, *others = primes = draw_primes(0, primes_to_hold(unknown))
     counts = powers.residues(ring_of(first))
     residues = [counts[huge], *(powers.residues(ring_of(prime))[huge] for prime in others)]
