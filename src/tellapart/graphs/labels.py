@@ -105,6 +105,9 @@ class Labels:
 
     def values(self) -> list[Hashable]:
         """Return the value of each code: a scalar, or a tuple where there are several columns."""
+        block, *others = self.blocks
+        if not others and (isinstance(block, list) or block.shape[1] == 1):
+            return block.copy() if isinstance(block, list) else block.ravel().tolist()
         columns = [[(v,) for v in b] if isinstance(b, list) else b.tolist() for b in self.blocks]
         rows = (tuple(itertools.chain.from_iterable(cells)) for cells in zip(*columns, strict=True))
         return [row[0] if len(row) == 1 else row for row in rows]
@@ -149,7 +152,8 @@ class Field:
 def number_rows(rows: Array) -> tuple[Indices, Indices]:
     """Number the distinct rows of a 2-D numeric array from 0, exactly and in linear time.
 
-    Returns the code of each row, and for each code a row that has it.
+    Returns the code of each row, and for each code a row that has it. Codes follow the order of
+    appearance, except for one column of small natural numbers, where they follow the values.
     """
     length, width = rows.shape
     if width == 1 and rows.dtype.kind in "biu" and length:
