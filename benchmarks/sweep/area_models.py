@@ -88,7 +88,7 @@ TESTS = [
     *ladder("marked-wl", rooted, 1_500, passes(rooted, 20)),
     *ladder("deleted-wl", rooted, 1_500, passes(rooted, 20)),
     *ladder("ego-wl:1", ego_nets, 50_000, passes(ego_nets, 50)),
-    *ladder("2-wl", power(2), 800, passes(power(2), 50)),
+    *ladder("2-wl", power(2), 1_500, passes(power(2), 50)),
     *ladder("2-fwl", power(3), 600, passes(power(3), 20)),
     *ladder("3-wl", power(3), 150, passes(power(3), 200), FEW),
     *ladder("3-fwl", power(4), 150, passes(power(4), 200), FEW),

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from tellapart.features.costs import Cost
+from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.building import add_labels
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
@@ -104,8 +105,9 @@ def with_labels(graphs: GraphSet, labels: Labels, items: Items, seed: int | None
     """Return the set with more labels on its nodes or arcs."""
     if items == "arcs":
         if seed is None:
-            own = graphs.arcs.labels or Labels.default(len(labels))
-            graphs, labels = relabel_arcs(graphs, digested(own)), digested(labels)
+            old, labels = graphs.arcs, digested(labels)
+            own = digested(old.labels or Labels.default(len(labels)))
+            graphs = replace(graphs, arcs=Arcs(old.indptr, old.indices, own, old.weights))
         return add_labels(graphs, arcs=labels)
     if seed is None:
         own = graphs.node_labels or Labels.default(len(labels))
@@ -119,12 +121,6 @@ def digested(labels: Labels) -> Labels:
     Joined labels are rows, and a row's digest would tell a tuple from the same numbers in columns.
     """
     return Labels(labels.codes, (labels.digests().view(np.int64),))
-
-
-def relabel_arcs(graphs: GraphSet, labels: Labels) -> GraphSet:
-    """Return the set with other values behind the same arc codes."""
-    old = graphs.arcs
-    return replace(graphs, arcs=type(old)(old.indptr, old.indices, labels, old.weights))
 
 
 class Colors(NamedTuple):

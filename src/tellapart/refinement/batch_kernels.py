@@ -159,8 +159,8 @@ def tuple_products(tables: Words, scratch: Words, sums: Words, start: int, stop:
                     for w in range(size):
                         scratch[w] = rest[w] * line[w]
                     rest = scratch
-                first, second = tables[order - 2, near + last], tables[order - 3, far + last]
+                left, right = tables[order - 2, near + last], tables[order - 3, far + last]
                 total = np.uint64(0)
                 for w in range(size):
-                    total += first[w] * second[w] * rest[w]
+                    total += left[w] * right[w] * rest[w]
                 sums[prefix, last] = total

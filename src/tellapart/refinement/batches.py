@@ -94,11 +94,11 @@ class _Run:
         self.starts = starting_hashes(graphs, self.relations, request.seed)
         self.pairs = np.empty((0, 2), np.int64) if pairs is None else pairs
         self.pair_graphs = graphs.node_offsets.searchsorted(self.pairs[:, 0], side="right") - 1
-        self.sums, before = np.zeros((2, len(graphs), 2), np.uint64)
+        whole, before, after = np.zeros((3, len(graphs), 2), np.uint64)
         self.stable = np.zeros(len(graphs), np.bool_)
         nodes, found = (np.empty((n, 2), np.uint64) for n in (graphs.num_nodes, len(self.pairs)))
         rounds = np.zeros(len(graphs), np.int64)
-        self.out = Hashes(self.sums, nodes, found, rounds, before, self.sums)
+        self.out = Hashes(whole, nodes, found, rounds, before, after)
 
     def all_batches(self, planned_rounds: int) -> Hashes:
         graphs, out = self.graphs, self.out
@@ -110,10 +110,10 @@ class _Run:
             out.error += self._error(group, int(out.rounds[group].max()), count)
         # A stable color determines its graph's, so adding that merges and splits nothing. It does
         # stand for the rounds that were not run.
-        known = self.sums * self.stable[:, None]
+        known = out.after * self.stable[:, None]
         out.nodes = hashed(out.nodes, *known[graphs.graph_of_node].T)
         out.pairs = hashed(out.pairs, *known[self.pair_graphs].T)
-        out.graphs = hashed(self.sums, graphs.sizes, graphs.sizes)
+        out.graphs = hashed(out.after, graphs.sizes, graphs.sizes)
         return out
 
     def _plans(self, group: Integers, words: int) -> list[_Plan]:
@@ -185,7 +185,7 @@ class _Run:
                     self.out.separations[int(members[row]) // 2] = found
             if done.any():
                 ended = members[done]
-                self.sums[ended], self.out.before[ended] = sums[done], before[done]
+                self.out.after[ended], self.out.before[ended] = sums[done], before[done]
                 self.stable[ended], self.out.rounds[ended] = stable[done], rounds
                 self._record(state, np.flatnonzero(done), ended, batch.size)
                 if len(ended) == len(members):

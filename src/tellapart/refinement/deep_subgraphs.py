@@ -1,5 +1,6 @@
 """Subgraphs that take many rounds, side by side in the engine, which reads only what changed."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -37,8 +38,7 @@ class JointRounds:
             _, offsets, inner = self._refine(roots[items], colors)
             return multiset_classes(offsets, inner)[0]
 
-        found = representatives(colors[roots], self._sizes[roots], classify, "Refining subgraphs")
-        split[deep] = len(colors) + found[orbits]
+        split[deep] = len(colors) + self._in_batches(roots, colors, classify)[orbits]
         return split
 
     def of_pairs(self, colors: Indices, pairs: Array) -> Indices:
@@ -51,7 +51,7 @@ class JointRounds:
         roots, starts = np.unique(pairs[asked, 0], return_index=True)
         rows_of, table = np.split(asked, starts[1:]), np.zeros_like(colors)
 
-        def classify(items: Integers) -> Indices:
+        def classify(items: Integers) -> Array:
             nodes, offsets, inner = self._refine(roots[items], colors)
             # A color first occurs in the subgraph that stands for its class in every batch.
             firsts = np.unique(inner, return_index=True)[1]
@@ -60,10 +60,17 @@ class JointRounds:
                 table[nodes[start:stop]] = places[inner[start:stop]]
                 found[rows_of[item]] = table[pairs[rows_of[item], 1]]
                 table[nodes[start:stop]] = 0
-            return colors[roots[items]]
+            return colors.take(roots[items])
 
-        representatives(colors[roots], self._sizes[roots], classify, "Refining subgraphs")
+        self._in_batches(roots, colors, classify)
         return found
+
+    def _in_batches(
+        self, roots: Integers, colors: Indices, classify: Callable[[Integers], Array]
+    ) -> Integers:
+        graphs = self._subgraphs.graphs
+        sizes = self._sizes[roots] + np.diff(graphs.arc_offsets)[graphs.graph_of_node[roots]]
+        return representatives(colors[roots], sizes, classify, "Refining subgraphs")
 
     def _refine(self, roots: Integers, colors: Indices) -> tuple[Indices, Indices, Indices]:
         """Return the nodes of the subgraphs, where each one starts, and their joint colors."""

@@ -77,6 +77,6 @@ class Forms:
 
 
 def _walk(pieces: Pieces) -> Indices:
-    order, places = np.empty((2, len(pieces.nodes)), np.int32)
-    kernels.walk(pieces.rows, order, places)
-    return places  # type: ignore[no-any-return]
+    places = np.empty_like(pieces.nodes)
+    kernels.walk(pieces.rows, np.empty_like(places), places)
+    return places

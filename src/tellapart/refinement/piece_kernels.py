@@ -35,8 +35,8 @@ def cut(
     pieces = listed = entries = done = 0
     for index in range(len(chosen)):
         members = range(node_offsets[chosen[index]], node_offsets[chosen[index] + 1])
-        for node in members:
-            cell_sizes[np.uint32(colors[np.uint32(node)])] += 1
+        for member in members:
+            cell_sizes[np.uint32(colors[np.uint32(member)])] += 1
         for root in members:
             if places[np.uint32(root)]:
                 continue
@@ -72,8 +72,8 @@ def cut(
                 done += 1
                 starts[done] = entries
             offsets[pieces] = listed
-        for node in members:
-            cell_sizes[np.uint32(colors[np.uint32(node)])] = 0
+        for member in members:
+            cell_sizes[np.uint32(colors[np.uint32(member)])] = 0
         counts[index + 1] = pieces
 
 
@@ -130,7 +130,7 @@ def walk(rows: Rows, order: Indices, places: Indices) -> None:
         start = np.int64(rows.offsets[piece])
         for node in range(start, rows.offsets[piece + 1]):
             if rows.colors[node] < rows.colors[start]:
-                start = node
+                start = np.int64(node)
         _walk(rows, piece, start, order, places)
 
 

@@ -18,7 +18,7 @@ from tellapart.runtime.threads import map_chunks
 
 _ORBIT_WORK = 500
 """From this many operations for each node and arc, it pays to take one root of each orbit."""
-_NO_QUESTIONS = Questions(*np.empty((2, 0), np.int32), np.empty((0, 2), np.uint64))
+_NO_QUESTIONS = Questions(np.empty(0, np.int32), np.empty(0, np.int32), np.empty((0, 2), np.uint64))
 
 
 class Subgraphs:

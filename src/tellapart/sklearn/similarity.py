@@ -110,7 +110,8 @@ class WLKernel(WLTransformer):
         require_choice("kind", self.kind, get_args(Kind))
         self.vocabulary_, columns = Vocabulary.learn(self._colors(graphs))
         counts = count_columns(graphs, columns, len(self.vocabulary_))
-        self.counts_ = counts.tocsc().astype(np.int32)
+        self.counts_: Any = counts.tocsc()
+        self.counts_.data = self.counts_.data.astype(np.int32)
         self.norms_ = self._squared_norms(counts)
         return counts
 

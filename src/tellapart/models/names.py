@@ -1,3 +1,0 @@
-"""Moved."""
-
-from tellapart.models.parsing import parse_step as parse_step

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from tellapart.refinement.error_bounds import certainty as certainty
