@@ -130,6 +130,8 @@ def keys_of(*columns: Any) -> Keys:
         return Keys(np.stack(columns).T)
     lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns]
     cells = lists[0] if len(lists) == 1 else list(chain.from_iterable(zip(*lists, strict=True)))
+    if set(map(type, cells)) == {str} and len(set(cells)) == len(cells):  # As a mapping's keys are.
+        return Keys(np.arange(len(cells), dtype=np.int32).reshape(-1, len(columns)), list(cells))
     labels = Labels.of(cells)
     codes, names = labels.codes.reshape(-1, len(columns)), labels.values()
     if all(issubclass(kind, int | float) for kind in set(map(type, names))):
