@@ -58,7 +58,7 @@ def check(size, rows, undirected, merge, labelled):
 )
 def test_rows_become_sorted_arcs(rows, undirected, merge, labelled, in_one_call):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sorting, "_FEW_ROWS", 99 if in_one_call else -1)
+        patch.setattr(sorting, "_is_frequent", lambda: in_one_call)
         patch.setattr(sorting, "_ROWS_AT_ONCE", 3)
         check(5, rows, undirected, merge, labelled)
 

@@ -20,6 +20,7 @@ directions = st.sampled_from(["both", "incoming"])
 
 def force(patch, mode):
     patch.setattr(engine, "_SMALL_WORK", 2**30 if mode == "small" else 0)
+    patch.setattr(engine, "_is_frequent", lambda: True)
     patch.setattr(engine, "_TOLERATED_WASTE", 0 if mode != "dense" else 2**60)
     patch.setattr(engine, "_ROUND_COST", 2**16 if mode == "sparse" else 0)
 
@@ -78,6 +79,16 @@ def test_dense_and_sparse_rounds_give_the_same_classes_and_names(monkeypatch, se
         stopped = engine.refine_graphs(build(*graphs), 3, direction)
         assert partition(stopped.colors) == partition(history.at(3))
     assert names[0] == names[1] == names[2] == names[3]
+
+
+@given(plain.graph_lists(max_nodes=9) | st.just([plain.path(300)]), directions)
+def test_small_input_gets_the_same_numbers_in_one_call_as_in_many(graphs, direction):
+    colors = []
+    for fused in (bool, lambda: True):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(engine, "_is_frequent", fused)
+            colors.append(ta.refine(build(*graphs), direction=direction).node_colors.tolist())
+    assert colors[0] == colors[1]
 
 
 @pytest.mark.parametrize("mode", ["dense", "sparse", "small"])

@@ -11,11 +11,13 @@ from tellapart.graphs.labels import Labels
 from tellapart.graphs.sorting_kernels import MIXED, NOTHING, OUTSIDE
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers, frozen
 from tellapart.runtime.errors import InputError
+from tellapart.runtime.fusing import once_frequent
 from tellapart.runtime.threads import weighted_chunks
 
 _FEW_ROWS = 2**10
 _ROWS_AT_ONCE = 2**15
 _NO_KEYS, _NONE = np.empty(0, np.int64), np.empty(0, np.int32)
+_is_frequent = once_frequent()
 
 
 class _Sorted(NamedTuple):
@@ -43,7 +45,7 @@ def sort_arcs(
     """
     same = labels if identities is None else identities
     codes, labelled = NO_CODES if same is None else same.codes, labels is not None
-    sort = _sort_few if len(tails) <= _FEW_ROWS else _sort
+    sort = _sort_few if len(tails) <= _FEW_ROWS and _is_frequent() else _sort
     built = sort(size, tails, heads, bool(undirected), drop, codes, labelled, False)
     if built is None:  # Parallel arcs keep the order of their rows, so put those in label order.
         order = sort_order(*((by.codes, by.count) for by in (labels, identities) if by is not None))

@@ -27,6 +27,7 @@ from tellapart.refinement.multiset_kernels import Lists
 from tellapart.refinement.multisets import combine, group_exactly, multiset_classes, scrambled
 from tellapart.refinement.relations import Direction, Relations, relations_of
 from tellapart.runtime.arrays import Indices, Words, frozen
+from tellapart.runtime.fusing import once_frequent
 from tellapart.runtime.progress import Progress
 from tellapart.runtime.threads import Workers, even_chunks
 
@@ -39,6 +40,7 @@ _TOLERATED_WASTE = 2**19
 _SMALL_WORK = 2**10
 """Up to these nodes and entries, the calls of a round would cost more than its work."""
 _STEPS_PER_CALL = 2**20
+_is_frequent = once_frequent()
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,10 +166,12 @@ def _grouping(rows: int, longest: int) -> Grouping:
 class _Engine:
     def __init__(self, relations: Relations, state: State, keys: Words | None) -> None:
         self.relations, self.state = relations, state
-        self.may_pack = keys is None  # Packed sums would make the names depend on the numbering.
         self.keys = scrambled(max(relations.count, 1)) if keys is None else np.array(keys)
         self.size = len(state.colors)
         self.dense_work = self.size + len(relations.indices)
+        self.is_small = self.dense_work <= _SMALL_WORK  # Then every round is dense and unpacked.
+        # Packed sums would make the names depend on the numbering.
+        self.may_pack = keys is None and not self.is_small
         indptr = relations.indptr
         self.degrees = (  # How many entries name each node: the work of recoloring it.
             indptr[1:] - indptr[:-1]
@@ -178,7 +182,7 @@ class _Engine:
     def run(self, depth: int) -> bool:
         """Run rounds up to a depth, and return whether the colors are known to be stable."""
         counters, rows = self.state.counters, np.arange(self.size, dtype=np.int32)
-        if self.dense_work <= _SMALL_WORK:
+        if self.is_small and _is_frequent():
             grouping, lists = _grouping(self.size, self.dense_work), self.relations.lists
             kernels.read_everything(
                 self.state, grouping, rows, lists, self.keys, self.degrees, depth
@@ -196,7 +200,7 @@ class _Engine:
                 dense = len(rows) * self.dense_work // self.size + _ROUND_COST
                 if counters[WORK] <= min(dense // _SPARSE_COST, self.capacity):
                     waste += dense
-                    if waste > _TOLERATED_WASTE:
+                    if waste > _TOLERATED_WASTE and not self.is_small:
                         self._sparse_rounds(depth, progress)
                         if not counters[CHANGED] or counters[DEPTH] >= depth:
                             break
