@@ -8,6 +8,7 @@ import tellapart as ta
 from tellapart.features import (
     covariance_filter,
     diagonal_module,
+    eigenpairs,
     estimate_closed_walks,
     estimate_variance,
     frequency_module,
@@ -80,6 +81,14 @@ def test_frequency_forms_and_the_covariance_filter(graphs, coefficients, operato
     squared = covariance_filter(coefficients, variance=2)
     covariance = graph_filter(built, squared, np.eye(built.num_nodes), operator)
     np.testing.assert_allclose(covariance, 2 * matrix @ matrix.T, atol=1e-6)
+
+
+def test_a_long_decomposition_gives_its_result_or_its_error_to_the_caller(monkeypatch):
+    monkeypatch.setattr(eigenpairs, "_SLOW_SIZE", 0)
+    np.testing.assert_allclose(frequency_module(naive.written(naive.K33), TABLE_TAPS), 7 / 4)
+    monkeypatch.setattr(np.linalg, "eigh", lambda stack: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        frequency_module(naive.written(naive.K33), TABLE_TAPS)
 
 
 def test_the_variance_example():

@@ -42,6 +42,15 @@ def test_a_large_graph_matches_scipy(weighted, directed):
     np.testing.assert_allclose(distances(matrix, ends, weighted=weighted), expected[*ends.T])
 
 
+@pytest.mark.parametrize("directed", [False, True])
+def test_hops_of_few_pairs_cost_far_less_than_a_search_each(directed):
+    graphs = ta.as_graphs(nx.gnm_random_graph(5000, 15_000, seed=0, directed=directed))
+    ends = np.random.default_rng(0).integers(0, 5000, (200, 2))
+    expected = dijkstra(graphs.adjacency(), indices=ends[:, 0])[np.arange(200), ends[:, 1]]
+    assert np.array_equal(distances(graphs, ends), expected)
+    assert ta.features.distance_cost(graphs, ends).operations < 200 * len(graphs.arcs) / 5
+
+
 def test_keys_do_not_depend_on_the_order_of_addition():
     path = naive.weighted(naive.of_networkx(nx.path_graph(4), [0.1, 0.2, 0.3]))
     there, back = distances(path, [[0, 3], [3, 0]])

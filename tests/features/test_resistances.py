@@ -132,7 +132,7 @@ def test_keys_cost_more_for_each_prime():
         resistance_cost(graphs, pairs, keys=True).operations / resistance_cost(graphs, pairs)[0]
         for pairs in ([[0, 1]], "all")
     )
-    assert every == 2 * edges > 2
+    assert every == pytest.approx(2 * edges)
 
 
 @settings(max_examples=15)

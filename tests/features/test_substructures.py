@@ -46,6 +46,13 @@ def test_hubs_and_long_cycles_are_not_mistaken_for_hard_cases():
     assert cycle_counts(nx.cycle_graph(300), 300).sum(axis=0).tolist() == [0] * 297 + [300]
 
 
+@pytest.mark.parametrize("estimate", [clique_cost, cycle_cost])
+@pytest.mark.parametrize("size", [3, 6])
+def test_a_hub_does_not_inflate_the_estimate(estimate, size):
+    star, path = (estimate(make(20_000), size) for make in (nx.star_graph, nx.path_graph))
+    assert star.operations < 2 * path.operations
+
+
 def test_hopeless_searches_are_refused_with_an_estimate():
     complete = nx.complete_graph(100)
     assert 0.1 < clique_cost(complete, 11).operations / (20 * math.comb(100, 10)) < 10

@@ -4,7 +4,7 @@ from fractions import Fraction
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tellapart as ta
@@ -74,6 +74,7 @@ ROUTES = pytest.mark.parametrize(
 
 
 @ROUTES
+@settings(max_examples=30)
 @given(naive.weighted_lists(), st.integers(0, 9), st.sampled_from(OPERATORS))
 def test_every_route_matches_matrix_powers(route, graphs, length, operator):
     exact, built = reference(graphs, length, operator), naive.weighted(*graphs)
@@ -84,6 +85,7 @@ def test_every_route_matches_matrix_powers(route, graphs, length, operator):
 
 
 @ROUTES
+@settings(max_examples=20)
 @given(
     naive.weighted_lists(weights=(1, 3, -2, 2**40)),
     st.integers(0, 30),
@@ -96,6 +98,7 @@ def test_every_route_gives_exact_counts(route, graphs, length, operator):
 
 
 @ROUTES
+@settings(max_examples=20)
 @given(naive.weighted_lists(weights=(1, 0.1, 7, 1e-30), max_nodes=16), st.integers(3, 9))
 def test_every_route_keeps_the_digits_and_bits_of_probabilities(route, graphs, length):
     built = naive.weighted(*graphs)

@@ -46,9 +46,10 @@ def bridges(graphs: Any, *, method: Method = "search", seed: int = 0) -> Bools:
     """
     graphs = _checked(graphs, method, "a bridge")
     if method == "search":
-        return _search(graphs.arcs)[0].take(graphs.edge_arcs)
-    keys = resistance_keys(_unweighted(graphs), "arcs", seed=seed)
-    marked: Bools = (keys[graphs.edge_arcs] == 1).all(axis=1)
+        on_arcs = _search(graphs.arcs)[0]
+    else:
+        on_arcs = (resistance_keys(_unweighted(graphs), "arcs", seed=seed) == 1).all(axis=1)
+    marked: Bools = on_arcs.take(graphs.edge_arcs)
     return marked
 
 

@@ -44,7 +44,8 @@ def eigenpairs(graphs: GraphSet, operator: str) -> Iterator[tuple[Array, Floats,
             owners, rows = np.divmod(np.arange(len(nodes)).repeat(lengths[nodes]), max(size, 1))
             stack = np.zeros((len(firsts), size, size))
             stack[owners, rows, matrix.indices[entries] - firsts[owners]] = matrix.data[entries]
-            yield alike[start:stop], *(_aside if size > _SLOW_SIZE else np.linalg.eigh)(stack)
+            values, vectors = _aside(stack) if size > _SLOW_SIZE else np.linalg.eigh(stack)
+            yield alike[start:stop], values, vectors
 
 
 def _aside(stack: Floats) -> tuple[Floats, Floats]:

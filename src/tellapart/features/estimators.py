@@ -145,7 +145,8 @@ def _average(
         if distribution == "gaussian":
             noise = random.standard_normal((nodes, count))
         else:
-            noise = (2 * random.integers(0, 2, (nodes, count), np.bool_).view(np.int8) - 1) * 1.0
+            heads = random.integers(0, 2, (nodes, count), np.bool_).view(np.int8)
+            noise = (2 * heads - 1).astype(np.float64)
         means, spreads = np.empty((2, columns, nodes))
         with np.errstate(over="ignore", invalid="ignore"):
             for column, factors in enumerate(measure(noise)):

@@ -111,7 +111,7 @@ def frequency_module(
         weights = vectors if signal == "white" else vectors.sum(axis=1, keepdims=True)
         with np.errstate(over="ignore", invalid="ignore"):
             responses = np.polynomial.polynomial.polyval(values, taps)[:, :, None]
-            outputs = (vectors * weights) @ responses
+            outputs: Floats = (vectors * weights) @ responses
         output[positions_of(graphs.node_offsets, chosen)] = require_in_range(outputs.ravel())
     return output if activation is None else activation(output)
 

@@ -37,7 +37,7 @@ class Ordering:
     starts
         Where each step's column begins in the factor.
     roots, paths
-        For each step, the last step of its component, and the entries that a solve from it reads.
+        For each step, the last step of its component, and the work of a solve from it, in entries.
     """
 
     def __init__(
@@ -75,7 +75,9 @@ class Ordering:
 
     def _cost(self, squares: float, entries: int) -> Cost:
         """Return the cost of a factor in floats, with the resistances on its pattern."""
-        return Cost(0.4 * squares + 40.0 * entries, 12.0 * entries + 200.0 * self._size)
+        return Cost(
+            0.4 * squares + 40.0 * entries + 100.0 * self._size, 12.0 * entries + 200.0 * self._size
+        )
 
     def _fill(self, cursors: Integers, rows: Indices) -> Indices:
         parents, marks = np.full((2, self._size), -1, np.int32)

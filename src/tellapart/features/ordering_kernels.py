@@ -235,8 +235,8 @@ def grow_cells(
 
 @kernel
 def climb(parents: Indices, lengths: Integers, roots: Indices, paths: Integers) -> None:
-    """Find each column's root in the elimination tree, and the entries on the path to it."""
+    """Find each column's root in the elimination tree, and the work of a solve up to it."""
     for column in range(len(parents) - 1, -1, -1):
         parent = parents[column]
         roots[column] = column if parent < 0 else roots[parent]
-        paths[column] = 0 if parent < 0 else paths[parent] + lengths[column] + 4
+        paths[column] = 0 if parent < 0 else paths[parent] + lengths[column] + 16

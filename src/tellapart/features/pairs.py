@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tellapart.features.costs import Cost
 from tellapart.graphs.arcs import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers, frozen
@@ -61,6 +62,12 @@ class Pairs:
 
     def __str__(self) -> str:
         return f"{self.count:,} pairs of nodes"
+
+    @property
+    def cost(self) -> Cost:
+        """The cost of listing the pairs and of holding one value for each."""
+        operations, memory = (1.0, 8.0) if self.every else (40.0, 48.0)
+        return Cost(operations * self.count, memory * self.count)
 
     @property
     def counts(self) -> Integers:

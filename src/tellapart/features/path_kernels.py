@@ -177,7 +177,7 @@ def search_sources(
     for node in range(start, stop):
         graph = graph_of_node[node]
         first, size = np.int64(offsets[graph]), np.int64(sizes[graph])
-        source, missing, begin, end = node - first, size, 0, 0
+        source, missing, begin, end = node - first, size, np.int64(0), np.int64(0)
         if len(ends):
             begin, end, row = np.int64(node_items[node]), np.int64(node_items[node + 1]), spare[0:]
             if begin == end:

@@ -117,7 +117,7 @@ def distance_cost(graphs: Any, pairs: PairChoice = "all", *, weighted: bool = Tr
 
     >>> import tellapart as ta
     >>> ta.features.distance_cost(ta.read("csl")).operations
-    2521500.0
+    2773650.0
     """
     return _Plan(graphs, pairs, weighted).cost
 
@@ -157,7 +157,7 @@ class _Plan:
             elif self._meeting and costs.sum() > STEP_BUDGET / 8:
                 costs = np.minimum(costs, self._meeting_cost() * counts)
             self._segments, self._costs = np.concatenate([sources, [graphs.num_nodes]]), costs
-        self.cost = Cost(float(self._costs.sum()), (8.0 if pairs.every else 48.0) * pairs.count)
+        self.cost = Cost(float(self._costs.sum()) + pairs.cost.operations, pairs.cost.memory)
 
     def solve(self, copies: int) -> Floats:
         graphs, pairs = self.graphs, self.pairs

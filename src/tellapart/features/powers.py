@@ -23,6 +23,8 @@ from tellapart.runtime.threads import Workers, map_chunks
 ADVICE = "use a smaller length, or tellapart.features.estimate_closed_walks"
 _COUNTING = "Counting closed walks"
 _ONE_CALL = 2**17
+_CELL_COST = 4
+_GRID_SLOWDOWN = 2
 
 
 class Powers:
@@ -43,7 +45,10 @@ class Powers:
                 operations += routes.hub_cost(graph) * sum(map(len, groups))
             memory += self._largest * (16.0 * LANES * thread_limit())
             memory += self._largest * (24.0 * (length + 1) * bool(routes.hubs))
-        self.cost = Cost(operations * (2 if operator in STOCHASTIC else 1), memory)
+        self._operations = operations + _CELL_COST * nodes * (length + 1)
+        self.cost = Cost(
+            self._operations * (_GRID_SLOWDOWN if operator in STOCHASTIC else 1), memory
+        )
 
     def __str__(self) -> str:
         return f"closed walks of length {self.length:,} at {self.graphs.num_nodes:,} nodes"
@@ -62,9 +67,7 @@ class Powers:
 
     def residue_cost(self, primes: int) -> Cost:
         """Return the cost of the diagonals modulo that many primes."""
-        operations, memory = self.cost
-        operations /= 2 if self.operator in STOCHASTIC else 1  # Residues need no grid.
-        return Cost(operations * primes * RESIDUE_SLOWDOWN, memory * (primes + 1))
+        return Cost(self._operations * primes * RESIDUE_SLOWDOWN, self.cost.memory * (primes + 1))
 
     def residues(self, ring: Array) -> Array:
         """Return the diagonals modulo the ring's prime."""

@@ -168,17 +168,16 @@ class _Plan:
         self._chunks = [(0, len(graphs))]
         self._large: dict[int, Factoring] = {}
         operations = len(graphs) * self._largest**2 * (4.0 + self._largest / 8)
-        memory = (8.0 if pairs.every else 48.0) * pairs.count
+        memory = pairs.cost.memory
         if operations > 2**17:
             costs = self._small_costs()
             self._chunks = weighted_chunks(np.append(0, costs.cumsum()))
             operations = float(costs.sum())
-        self._result_memory = memory
         if self._largest > _SMALL_GRAPH and memory <= memory_limit():
             self._plan_large(isinstance(choice, str))
             operations += sum(each.cost.operations for each in self._large.values())
             memory += sum(each.cost.memory for each in self._large.values())
-        self.cost = Cost(max(operations, pairs.count), memory)
+        self.cost = Cost(operations + pairs.cost.operations, memory)
 
     def _small_costs(self) -> Floats:
         sizes, edges = self.graphs.sizes.astype(np.float64), np.diff(self.graphs.arc_offsets) / 2
@@ -201,7 +200,9 @@ class _Plan:
     def key_cost(self, primes: int) -> Cost:
         operations, memory = self.cost
         copies = 0 if primes == 1 else 2 * primes - 1
-        return Cost(operations * primes * RESIDUE_SLOWDOWN, memory + copies * self._result_memory)
+        return Cost(
+            operations * primes * RESIDUE_SLOWDOWN, memory + copies * self.pairs.cost.memory
+        )
 
     def require(self, cost: Cost) -> None:
         advice = "use tellapart.features.sketch_resistance, which is approximate"

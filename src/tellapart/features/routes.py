@@ -5,6 +5,7 @@ change. Only the costs come from samples.
 """
 
 from bisect import bisect_left
+from functools import partial
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class Routes:
 
     def _find_hubs(self, pattern: Matrix, large: list[int]) -> None:
         """Set apart the nodes through which more walks pass than it costs to count them at once."""
-        degrees, ways = np.add(*_degrees(pattern)), []
+        degrees, ways = np.add(*_degrees(pattern)), [pattern]
         for graph in large if self._radius > 1 else []:
             nodes = self._nodes(graph)
             own = degrees[nodes]
@@ -99,12 +100,10 @@ class Routes:
                 continue
             high = high[own[high].argsort()]
             groups = np.split(nodes.start + high, 1 + np.flatnonzero(np.diff(own[high])))
-            ways = ways or [pattern, pattern if pattern.reversible else pattern.transposed()]
-            least = bisect_left(
-                groups,
-                self.hub_cost(graph) / _PUSH_COST,
-                key=lambda group, first=nodes.start: self._pairs_through(ways, first, group),  # type: ignore[misc]
-            )
+            if len(ways) == 1:
+                ways.append(pattern if pattern.reversible else pattern.transposed())
+            pairs_through = partial(self._pairs_through, ways, nodes.start)
+            least = bisect_left(groups, self.hub_cost(graph) / _PUSH_COST, key=pairs_through)
             if least < len(groups):
                 self.hubs[graph] = groups[least:]
                 self.is_hub[np.concatenate(groups[least:])] = True
@@ -142,7 +141,7 @@ class Routes:
             layers = self._layers(pattern, nodes.start, source, self._radius)
             pushes = degrees[self._ball[: layers[-1]]].cumsum()[layers[:-1] - 1].sum()
             spent += _PUSH_COST * pushes + 2 * layers.sum() + 20 * self._length
-        return size * spent / len(sources) * (2 - pattern.reversible)
+        return float(size * spent / len(sources) * (1 if pattern.reversible else 2))
 
     def _cost_in_blocks(self, pattern: Matrix, graph: int, degrees: Indices) -> float:
         nodes, half = self._nodes(graph), self._length // 2

@@ -55,7 +55,7 @@ def fill_rows(
     """
     indptr, indices, graph_of_node, order, ranks = graph
     for rank in range(np.uint32(start), np.uint32(stop)):
-        node, lower = np.uint32(order[rank]), 0
+        node, lower = np.uint32(order[rank]), np.int64(0)
         begin, end = np.uint32(indptr[node]), np.uint32(indptr[node + np.uint32(1)])
         for arc in range(begin, end):
             other = np.uint32(ranks[np.uint32(indices[arc])])

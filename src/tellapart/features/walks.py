@@ -41,7 +41,7 @@ def closed_walks(
     A walk follows arcs forwards and weighs the product of their weights. Parallel edges add up, and
     a loop is one entry on the diagonal. No power is formed: sources are pushed through the ball of
     radius ``length / 2`` around them, and walks through a few hubs are counted for all nodes at
-    once. Time follows the sizes of the balls without those hubs, and memory the input plus the
+    once. Time follows the sizes of the balls without those hubs, and memory the input and the
     result.
 
     Parameters
@@ -135,7 +135,7 @@ def walk_cost(
 
     >>> import tellapart as ta
     >>> ta.features.walk_cost(ta.read("csl"), 8).operations
-    664200.0
+    885600.0
     """
     powers = plan_walks(graphs, length, operator)
     return walk_residue_cost(powers, len(_key_primes(powers, 0))) if keys else powers.cost
