@@ -7,6 +7,7 @@ import numpy as np
 from tellapart.graphs.annotations import Split, Targets
 from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
+from tellapart.io.annotations.pairs import pair_keys
 from tellapart.refinement.multisets import combine
 from tellapart.reporting.wording import counted
 from tellapart.runtime.arrays import Array, Bools, Integers, offsets_of
@@ -24,11 +25,11 @@ def prepare_links(graphs: GraphSet, seed: int) -> tuple[GraphSet, Integers]:
     random, notes = np.random.default_rng(seed), []
     targets = graphs.targets if graphs.targets and graphs.targets.level == "link" else None
     splits = tuple(split for split in graphs.splits if split.level == "link")
-    arc_keys = _keys(graphs, np.stack([graphs.arcs.tails(), graphs.arcs.indices], axis=1))
+    arc_keys = pair_keys(graphs, np.stack([graphs.arcs.tails(), graphs.arcs.indices], axis=1))
     edges = _distinct(arc_keys)
     if targets is not None and (targets.values == 1).all() and not splits:
         assert targets.pairs is not None
-        if len(edges) and _among(edges, _keys(graphs, targets.pairs)).all():
+        if len(edges) and _among(edges, pair_keys(graphs, targets.pairs)).all():
             targets = None  # The positives are the graph itself.
     given = targets is not None
     if targets is None:
@@ -36,7 +37,7 @@ def prepare_links(graphs: GraphSet, seed: int) -> tuple[GraphSet, Integers]:
         notes.append(f"{counted(len(targets.values), 'edge')} became positive links (seed {seed}).")
     assert targets.pairs is not None
     _require_one_graph(graphs, targets.pairs)
-    keys = _keys(graphs, targets.pairs)
+    keys = pair_keys(graphs, targets.pairs)
     held_out = _positive(targets) & _outside_training(splits, len(keys))
     removed = _among(arc_keys, keys[held_out])
     left_in = np.flatnonzero(held_out & _among(keys, arc_keys[removed]) & given)
@@ -51,14 +52,6 @@ def prepare_links(graphs: GraphSet, seed: int) -> tuple[GraphSet, Integers]:
     source = replace(graphs.source, notes=(*graphs.source.notes, *notes))
     changes = {"arcs": arcs, "input_arcs": None, "targets": targets, "splits": splits}
     return replace(graphs, source=source, **changes), left_in  # type: ignore[arg-type]
-
-
-def _keys(graphs: GraphSet, pairs: Array) -> Integers:
-    first, second = pairs.T
-    if not graphs.directed:
-        first, second = np.minimum(first, second), np.maximum(first, second)
-    keys: Integers = first.astype(np.int64) * graphs.num_nodes + second
-    return keys
 
 
 def _distinct(keys: Integers) -> Integers:
@@ -127,9 +120,9 @@ def _non_edges(
         drawn = graphs.node_offsets[chosen] + random.integers(
             graphs.sizes[chosen], size=(len(chosen), 2)
         )
-        drawn = drawn[(drawn[:, 0] != drawn[:, 1]) & ~_among(_keys(graphs, drawn), taken)]
+        drawn = drawn[(drawn[:, 0] != drawn[:, 1]) & ~_among(pair_keys(graphs, drawn), taken)]
         found = np.concatenate([found, drawn])
-        found = found[np.sort(np.unique(_keys(graphs, found), return_index=True)[1])]
+        found = found[np.sort(np.unique(pair_keys(graphs, found), return_index=True)[1])]
         if len(found) >= wanted:
             break
     if not len(found):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.labels import number_rows
 from tellapart.runtime.arrays import Array, Integers
 from tellapart.runtime.errors import require_choice
@@ -112,9 +113,10 @@ def hits(classes: Array, labels: Array, alone: Alone, k: int) -> float | None:
 
 def _shared_sorted(classes: Array, values: Array) -> tuple[Array, Array]:
     """Keep the items that share their class, sorted, so that sums ignore the input's order."""
-    shared = np.bincount(classes)[classes] > 1
-    classes, values = classes[shared], values[shared]
-    order = np.lexsort((values, classes))
+    sizes = np.bincount(classes)
+    order = np.flatnonzero(sizes[classes] > 1)
+    order = order[values[order].argsort()]
+    order = order[sort_order((classes[order].astype(np.int32), len(sizes)))]
     return classes[order], values[order]
 
 

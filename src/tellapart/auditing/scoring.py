@@ -55,18 +55,16 @@ class Scorer:
         narrow = copy(self)
         narrow._columns = [(known[items], column[items]) for known, column in self._columns]
 
-        def narrowed(part: _Part, left: Array | slice) -> _Part:
+        def narrowed(part: _Part) -> _Part:
+            inside = np.zeros(count, np.bool_)
+            inside[part.items] = True
+            left = np.flatnonzero(inside[items])
             return _Part(left, self._sums(part.items) - narrow._sums(left))
 
-        narrow._all, narrow._others = narrowed(self._all, slice(None)), count - len(items)
+        narrow._all = _Part(slice(None), self._sums(slice(None)) - narrow._sums(slice(None)))
+        narrow._others = count - len(items)
         narrow._splits = [
-            (
-                split,
-                {
-                    name: narrowed(p, np.isin(items, p.items).nonzero()[0])
-                    for name, p in parts.items()
-                },
-            )
+            (split, {name: narrowed(part) for name, part in parts.items()})
             for split, parts in self._splits
         ]
         return narrow

@@ -119,8 +119,9 @@ def _parsed(task: Task, items: Array, excerpt: Excerpt) -> Task:
 
 def _in_train_and_test(task: Task) -> Array:
     """Return the graphs that leak even if they are alone in their class."""
-    both = (np.intersect1d(*(s.parts.get(n, ()) for n in ("train", "test"))) for s in task.splits)
-    return np.concatenate([(), *both])
+    parts = [split.parts for split in task.splits if {"train", "test"} <= split.parts.keys()]
+    both = [each["test"][np.isin(each["test"], each["train"], kind="table")] for each in parts]
+    return np.concatenate([np.empty(0, np.int64), *both])
 
 
 def _test(work: float, batch: Excerpt) -> tuple[Indices, Indices | int]:

@@ -16,8 +16,9 @@ _MOST_BUCKETS = 2**14
 
 
 def bucket_count(size: float, workers: int) -> int:
-    """Return how many buckets records of that many bytes need."""
-    return int(min(max(size / _BUCKET_BYTES, workers), _MOST_BUCKETS))
+    """Return how many buckets records of that many bytes need: one a worker, unless tiny."""
+    needed = size / _BUCKET_BYTES
+    return int(min(max(1, needed, min(workers, 64 * needed)), _MOST_BUCKETS))
 
 
 def by_bucket(hashes: Words, count: int) -> Iterator[tuple[int, Indices]]:

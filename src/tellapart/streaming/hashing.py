@@ -41,7 +41,7 @@ class Hasher:
     @property
     def compiled(self) -> bool:
         """Whether a chunk takes one short run of kernels."""
-        return self.model == Model() and (self.depth or 0) <= _QUICK_DEPTH
+        return str(self.model) == "wl" and (self.depth or 0) <= _QUICK_DEPTH
 
     def words(self, graphs: GraphSet) -> Words:
         """Return the fingerprints."""
