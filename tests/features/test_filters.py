@@ -83,12 +83,11 @@ def test_frequency_forms_and_the_covariance_filter(graphs, coefficients, operato
     np.testing.assert_allclose(covariance, 2 * matrix @ matrix.T, atol=1e-6)
 
 
-def test_a_long_decomposition_gives_its_result_or_its_error_to_the_caller(monkeypatch):
+def test_a_long_decomposition_in_another_process_gives_the_same(monkeypatch):
     monkeypatch.setattr(eigenpairs, "_SLOW_SIZE", 0)
-    np.testing.assert_allclose(frequency_module(naive.written(naive.K33), TABLE_TAPS), 7 / 4)
-    monkeypatch.setattr(np.linalg, "eigh", lambda stack: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        frequency_module(naive.written(naive.K33), TABLE_TAPS)
+    np.testing.assert_allclose(
+        frequency_module(naive.written(naive.DECALIN), TABLE_TAPS), DECALIN_ROW
+    )
 
 
 def test_the_variance_example():

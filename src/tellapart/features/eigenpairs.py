@@ -1,8 +1,10 @@
 """Dense eigendecompositions of each graph's operator."""
 
-import threading
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
-from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +15,12 @@ from tellapart.runtime.arrays import Array, Floats, positions_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.threads import even_chunks
 
-_SLOW_SIZE = 500
+_SLOW_SIZE = 1500
+_DECOMPOSE = """
+import sys, numpy as np
+matrix = np.frombuffer(sys.stdin.buffer.read()).reshape(int(sys.argv[1]), -1)
+sys.stdout.buffer.writelines(map(np.ascontiguousarray, np.linalg.eigh(matrix)))
+"""
 
 
 def require_spectra(graphs: GraphSet, operator: str) -> None:
@@ -25,7 +32,7 @@ def require_spectra(graphs: GraphSet, operator: str) -> None:
             "eigenvalues and closed walks"
         )
     sizes = graphs.sizes.astype(np.float64)
-    Cost(float((sizes**3).sum()) / 4, 40 * sizes.max(initial=0) ** 2).require(
+    Cost(float((sizes**3).sum()) / 4, 72 * sizes.max(initial=0) ** 2).require(
         f"the eigenvectors of {graphs.num_nodes:,} nodes", "use closed walks, which need none"
     )
 
@@ -49,14 +56,14 @@ def eigenpairs(graphs: GraphSet, operator: str) -> Iterator[tuple[Array, Floats,
 
 
 def _aside(stack: Floats) -> tuple[Floats, Floats]:
-    """Decompose on a thread that nothing waits for after Ctrl-C, since LAPACK cannot be stopped."""
-    future: Future[tuple[Floats, Floats]] = Future()
-
-    def decompose() -> None:
-        try:
-            future.set_result(np.linalg.eigh(stack))
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=decompose, daemon=True).start()
-    return future.result()
+    """Decompose in a process that Ctrl-C ends. LAPACK cannot be stopped, even on another thread."""
+    size = stack.shape[1]
+    run = partial(
+        subprocess.run,
+        [sys.executable, "-P", "-c", _DECOMPOSE, str(size)],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        capture_output=True,
+        check=True,
+    )
+    found = np.stack([np.frombuffer(run(input=matrix.tobytes()).stdout) for matrix in stack])
+    return found[:, :size], found[:, size:].reshape(stack.shape)

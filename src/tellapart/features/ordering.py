@@ -13,7 +13,7 @@ from tellapart.graphs.arcs import count_keys
 from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices, Integers, frozen, offsets_of, owners_of
-from tellapart.runtime.limits import memory_limit, work_limit
+from tellapart.runtime.limits import memory_limit, require_indexable, work_limit
 from tellapart.runtime.progress import Progress
 
 Pattern: TypeAlias = tuple[Indices, Indices]
@@ -103,7 +103,7 @@ class Ordering:
 
     def _minimum_degree(self, indptr: Array, indices: Array) -> Indices | None:
         size = len(indptr) - 1
-        records = np.zeros((size + 1, kernels.COLUMNS), np.int64)
+        records = np.zeros((size + 1, kernels.COLUMNS), np.int32)
         records[:size, kernels.START], records[:size, kernels.LAST] = indptr[:-1], np.arange(size)
         records[:size, kernels.LENGTH] = records[:size, kernels.DEGREE] = np.diff(indptr)
         records[:, kernels.WEIGHT], records[:, kernels.MEMBER] = 1, -1
@@ -113,6 +113,7 @@ class Ordering:
         with Progress("Ordering nodes", size) as progress:
             while (done := int(counters[kernels.DONE])) < size:
                 if counters[kernels.FREE] + size > len(pool):
+                    require_indexable(2 * len(pool) + 3 * size, "entries of an elimination order")
                     full, pool = pool, np.empty(2 * len(pool) + size, np.int32)
                     pool[: len(full)] = full
                 squares += kernels.minimum_degree(

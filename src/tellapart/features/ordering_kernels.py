@@ -22,14 +22,14 @@ DONE, FREE, LEAST, STAMP, FILL, WIDEST = range(6)
 
 
 @helper
-def _link(records: Integers, heads: Indices, key: int, node: int) -> None:
+def _link(records: Indices, heads: Indices, key: int, node: int) -> None:
     records[node, NEXT], records[node, PREVIOUS] = heads[key], -1
     records[heads[key], PREVIOUS] = node  # The record after the last node's takes the place of -1.
     heads[key] = node
 
 
 @helper
-def _unlink(records: Integers, heads: Indices, node: int) -> None:
+def _unlink(records: Indices, heads: Indices, node: int) -> None:
     before, after = records[node, PREVIOUS], records[node, NEXT]
     records[after, PREVIOUS], records[before, NEXT] = before, after
     if before < 0:
@@ -37,7 +37,7 @@ def _unlink(records: Integers, heads: Indices, node: int) -> None:
 
 
 @helper
-def _emit(records: Integers, node: int, order: Indices, done: int) -> int:
+def _emit(records: Indices, node: int, order: Indices, done: int) -> int:
     records[node, WEIGHT] = 0
     while node >= 0:
         order[done], node = node, records[node, MEMBER]
@@ -46,7 +46,7 @@ def _emit(records: Integers, node: int, order: Indices, done: int) -> int:
 
 
 @kernel
-def _gather(records: Integers, pool: Indices, heads: Indices, pivot: int, free: int) -> int:
+def _gather(records: Indices, pool: Indices, heads: Indices, pivot: int, free: int) -> int:
     """List the pivot's variables from ``free`` on, absorb its elements, and return the end."""
     stamp = records[pivot, SEEN]
     begin, elements = records[pivot, START], records[pivot, ELEMENTS]
@@ -67,7 +67,7 @@ def _gather(records: Integers, pool: Indices, heads: Indices, pivot: int, free: 
 
 
 @kernel
-def _prune(records: Integers, pool: Indices, node: int, pivot: int) -> int:
+def _prune(records: Indices, pool: Indices, node: int, pivot: int) -> int:
     """Drop from a list what the pivot's element covers. Return the weight that is left outside."""
     begin = kept = records[node, START]
     middle, outside, digest = begin + records[node, ELEMENTS], 0, 0
@@ -92,7 +92,7 @@ def _prune(records: Integers, pool: Indices, node: int, pivot: int) -> int:
 
 
 @kernel
-def _merge_twins(records: Integers, pool: Indices, node: int, stamp: int) -> int:
+def _merge_twins(records: Indices, pool: Indices, node: int, stamp: int) -> int:
     """Merge the variables of one hash bucket that have equal lists. Return the last stamp used."""
     while node >= 0 and records[node, NEXT] >= 0:
         stamp += 1
@@ -118,7 +118,7 @@ def _merge_twins(records: Integers, pool: Indices, node: int, stamp: int) -> int
 
 @kernel
 def minimum_degree(
-    records: Integers,
+    records: Indices,
     pool: Indices,
     heads: Indices,
     buckets: Indices,
