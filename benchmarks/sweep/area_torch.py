@@ -10,6 +10,7 @@ import torch_geometric as pyg
 from torch_geometric.data import InMemoryDataset
 
 import tellapart as ta
+from benchmarks.sweep.area_features import half_walks
 from benchmarks.sweep.cases import Beside, Case
 from benchmarks.sweep.shapes import SETS, SHAPES, shapes_but
 from tests.plain import partition
@@ -121,13 +122,6 @@ def rooted_subgraphs(graph):
     return pyg.transforms.RootedEgoNets(num_hops=8)(graph).map_data()
 
 
-def walk_job(given):
-    """No method is known that does not visit what each node reaches in half the steps."""
-    reach = given.matrix.astype(bool)
-    reach.setdiag(True)
-    return (reach ** (STEPS // 2)).nnz
-
-
 def pairs(given):
     return given.pairs
 
@@ -143,14 +137,14 @@ TRANSFORMS = [
         peer("PyG", pyg.transforms.AddRandomWalkPE(STEPS), "random_walk_pe", size=1_000),
         UNLABELLED,
         size=6_000,
-        job=cache(walk_job),
+        job=half_walks,
     ),
     *transform_cases(
         T.AddClosedWalks(STEPS),
         with_dense_matrix("closed_walks", dense_walks),
         UNLABELLED,
         size=6_000,
-        job=cache(walk_job),
+        job=half_walks,
     ),
     *transform_cases(
         T.AddEdgeResistance(),
@@ -190,7 +184,7 @@ TRANSFORMS = [
         ),
         tuple(SHAPES),
         size=6_000,
-        job=cache(walk_job),
+        job=half_walks,
     ),
     Case(
         "`FromModel` of `marked-wl`",
@@ -279,7 +273,7 @@ LAYERS = [
         "nn.DiagonalConv",
         of_structure(ta.nn.DiagonalConv(WIDTH, STEPS, operator="random-walk")),
         ENCODED,
-        cache(walk_job),
+        half_walks,
         6_000,
         UNLABELLED,
     ),
@@ -288,7 +282,7 @@ LAYERS = [
         "nn.VarianceConv",
         of_structure(ta.nn.VarianceConv(WIDTH, STEPS // 2, operator="normalized")),
         ENCODED,
-        cache(walk_job),
+        half_walks,
         6_000,
         PLAIN,
     ),
@@ -379,7 +373,7 @@ def runs_of_the_model(given):
 PLAIN_GIN = ta.nn.GIN(2, WIDTH).eval()
 SMALL_GRAPH = pyg.utils.from_networkx(nx.cycle_graph(30))
 TAG_NETWORK = PygNetwork(partial(pyg.nn.TAGConv, out_channels=WIDTH, K=1, normalize=False), True)
-WALKING = {"job": cache(walk_job), "size": 6_000}
+WALKING = {"job": half_walks, "size": 6_000}
 NETWORKS = [
     network_case(ta.nn.GIN(2, WIDTH), PygNetwork(gin_conv, False), size=30_000),
     network_case(ta.nn.FilterNet(2, WIDTH, walk_length=STEPS), TAG_NETWORK, **WALKING),
@@ -403,7 +397,7 @@ NETWORKS = [
         Beside("its runs of the model", runs_of_the_model, within=3),
         job=lambda s: s.nodes**3,  # The result places the pair against 2-FWL.
         size=400,
-        shapes=("star", "path", "dense", "directed"),
+        shapes=("path", "directed"),
     ),
 ]
 

@@ -54,7 +54,7 @@ def test_labelled_graphs_keep_the_models_classes(model, drawn):
     assert classes(result, direction="incoming") == classes(graphs, model)
 
 
-@pytest.mark.parametrize("model", ["spd-wl", "marked-wl", "ego-wl:1", "deleted-wl", "2-fwl"])
+@pytest.mark.parametrize("model", ["spd-wl", "marked-wl", "ego-wl:2", "deleted-wl", "2-fwl"])
 @settings(max_examples=15)
 @given(plain.graph_lists(max_nodes=4, labelled=False))
 def test_direction_loops_and_parallel_edges_reach_the_auxiliary_graph(model, drawn):

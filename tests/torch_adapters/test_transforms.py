@@ -143,6 +143,16 @@ def test_return_probabilities_equal_dense_powers(graph):
     assert np.allclose(AddRandomWalkPE(5)(as_data(graph)).random_walk_pe.numpy(), expected)
 
 
+@given(plain.graphs(min_nodes=1))
+def test_closed_walk_encodings_are_the_counts(graph):
+    data = as_data(graph)
+    counts = ta.closed_walks(data, 5).astype(float)
+    unscaled = transforms.AddClosedWalks(5, scaled=False)(data).closed_walks
+    assert np.allclose(unscaled.numpy(), counts)
+    scaled = transforms.AddClosedWalks(5)(data).closed_walks
+    assert np.allclose(scaled.numpy(), np.log1p(counts) / [1, 1, 2, 3, 4, 5])
+
+
 def test_return_probabilities_equal_pygs_on_simple_graphs():
     for graph in as_dataset(generators.random_graphs(5)):
         graph.x = torch.ones(graph.num_nodes)
@@ -253,6 +263,13 @@ def test_each_pair_is_a_virtual_edge_as_often_as_in_a_naive_draw():
     reach = np.linalg.matrix_power(naive + naive.swapaxes(1, 2) + np.eye(size), size)
     expected = naive[reach.all(axis=(1, 2))].sum(axis=(1, 2)).mean() / 15
     assert shares == pytest.approx([expected] * 15, abs=0.03)
+
+
+@pytest.mark.parametrize("kind", [tuple, list, np.array])
+def test_as_dataset_keeps_the_values_of_feature_rows(kind):
+    graph, rows = nx.path_graph(3), [[0.5, 1], [2, -3], [0.5, 1]]
+    nx.set_node_attributes(graph, dict(enumerate(map(kind, rows))), "row")
+    assert as_dataset(ta.as_graphs(graph, node_attr="row"))[0].x.tolist() == rows
 
 
 def test_as_dataset_keeps_what_tells_graphs_apart():

@@ -93,14 +93,16 @@ class FilterConv(_Polynomial):
         if x.dim() == 2:
             return self.filter(x, shift)
         rows = x.movedim(-2, 0)  # The other axes go through the sparse products as more channels.
-        powers = shift.matrix(x.dtype).powers(rows.flatten(1), self.K).unflatten(2, rows.shape[1:])
-        joined = powers.movedim(1, -2).flatten(-2).movedim(0, -2)
+        powers = shift.matrix(x.dtype).powers(rows.flatten(1), self.K)
+        joined = (
+            torch.unflatten(powers, 2, rows.shape[1:]).movedim(1, -2).flatten(-2).movedim(0, -2)
+        )
         return linear(joined, self.weight.flatten(0, 1).T, self.bias)
 
     def filter(self, x: Tensor, shift: Shift) -> Tensor:
         """Apply the layer with an operator that several layers share, to a matrix ``x``."""
         if self.out_channels < self.in_channels:  # Horner's rule shifts the narrow side.
-            terms = (x @ self.weight.transpose(0, 1).flatten(1)).unflatten(1, (self.K + 1, -1))
+            terms = torch.unflatten(x @ self.weight.transpose(0, 1).flatten(1), 1, (self.K + 1, -1))
             out = shift.matrix(terms.dtype).series(terms)
             return out if self.bias is None else out + self.bias
         powers = shift.matrix(x.dtype).powers(x, self.K)

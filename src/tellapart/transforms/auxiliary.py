@@ -1,8 +1,6 @@
-"""Features for the auxiliary graph G', made of the input's own values.
+"""The auxiliary graph G', with features made of the input's own values.
 
-`Test.auxiliary_graph` gives the structure, but labels it with codes that mean nothing to a network
-or in another call. So it is run on graphs whose labels are the nodes' numbers, which shows what
-each of its nodes was made from.
+`Test.auxiliary_graph` labels G' with codes that mean nothing to a network, or in another call.
 """
 
 from dataclasses import replace
@@ -12,20 +10,23 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from tellapart.graphs.building import from_edges
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels
 from tellapart.models.distance_wl import DistanceWL, ResistanceWL, ShortestPathWL
 from tellapart.models.parts import Test
 from tellapart.models.subgraph_wl import SubgraphWL
 from tellapart.models.tuple_wl import TupleWL
-from tellapart.refinement.subgraph_kernels import MARKED
-from tellapart.runtime.arrays import Array, owners_of
+from tellapart.refinement.subgraph_kernels import DELETED, MARKED
+from tellapart.runtime.arrays import Array, offsets_of, owners_of, positions_of
 from tellapart.runtime.errors import InputError
 from tellapart.runtime.limits import require_memory
 from tellapart.transforms.encodings import all_pairs, pair_distances
 from tellapart.transforms.growing import grow, moved
 from tellapart.transforms.joined import Joined
 from tellapart.transforms.values import spelled
+
+_FEWER = "transform fewer or smaller graphs at once"
 
 
 class _Built(NamedTuple):
@@ -43,11 +44,12 @@ class _Features:
         self.dtype = np.result_type(nodes, edges)
         self._nodes = np.vstack([nodes, np.zeros((1, nodes.shape[1]), nodes.dtype)])
         self._base = np.int64(len(nodes) + 1)
-        keys = [self._key(*joined.ends), self._key(*joined.ends[::-1]), [self._base**2]]
-        self._keys, pairs = np.unique(np.concatenate(keys), return_inverse=True)
+        keys = self._key(joined.ends, joined.ends[::-1])  # Each arc, then its reverse.
+        self._keys, pairs = np.unique(np.append(keys, self._base**2), return_inverse=True)
         sums = np.zeros((len(self._keys), 2, 1 + edges.shape[1]))
         counted = np.column_stack([np.ones(len(edges)), edges])
-        np.add.at(sums, (pairs[:-1].reshape(2, -1), [[0], [1]]), counted[None])
+        for way, places in enumerate(pairs[:-1].reshape(2, -1)):
+            np.add.at(sums[:, way], places, counted)
         self._sums = sums.reshape(len(sums), -1).astype(self.dtype)
 
     def of_nodes(self, nodes: Array) -> Array:
@@ -63,6 +65,10 @@ class _Features:
     def of_loops(self, nodes: Array) -> Array:
         return self.of_pairs(nodes, nodes)[:, : self._sums.shape[1] // 2]
 
+    def adjacent_pairs(self) -> tuple[Array, Array]:
+        """Return the sorted pairs of nodes with an arc either way, and their `of_pairs`."""
+        return np.array(np.divmod(self._keys[:-1], self._base)) - 1, self._sums[:-1]
+
     def _key(self, tails: Array, heads: Array) -> Array:
         keys: Array = (tails + 1) * self._base + heads + 1
         return keys
@@ -70,9 +76,7 @@ class _Features:
     @staticmethod
     def _fitting(items: Array, table: Array) -> Array:
         size = 8.0 * len(items) * table.shape[1] * table.itemsize
-        require_memory(
-            size, "the features of the auxiliary graph", "transform fewer graphs at once"
-        )
+        require_memory(size, "the features of the auxiliary graph", _FEWER)
         return items
 
 
@@ -90,14 +94,11 @@ def build_auxiliary(joined: Joined, test: Test) -> None:
     graphs, features = joined.graphs(labelled=isinstance(test, DistanceWL)), _Features(joined)
     if isinstance(test, DistanceWL):
         built = _complete(joined, graphs, test, features)
+    elif isinstance(test, TupleWL):
+        built = _tuples(graphs, test, features)
     else:
-        numbered = replace(graphs, node_labels=Labels.of(np.arange(graphs.num_nodes)))
-        auxiliary = test.auxiliary_graph(numbered)
-        if isinstance(test, TupleWL):
-            built = _tuples(auxiliary, test, features)
-        else:
-            assert isinstance(test, SubgraphWL)
-            built = _subgraphs(joined, auxiliary, test, features)
+        assert isinstance(test, SubgraphWL)
+        built = _subgraphs(joined, graphs, test.radius, features)
     joined.drop_features("node")
     joined.drop_features("edge")
     edges = grow(joined, built.sizes, built.ends, keep_edges=False)["edge"]
@@ -122,8 +123,11 @@ def _complete(joined: Joined, graphs: GraphSet, test: DistanceWL, features: _Fea
     return _Built(graphs.sizes, features.of_nodes(np.arange(graphs.num_nodes)), pairs, edge_attr)
 
 
-def _tuples(auxiliary: GraphSet, test: TupleWL, features: _Features) -> _Built:
+def _tuples(graphs: GraphSet, test: TupleWL, features: _Features) -> _Built:
     """Tuples with their atomic types spelled out, and edges with their place one-hot."""
+    # With the nodes' numbers as labels, a tuple's type shows which nodes it is made of.
+    numbered = replace(graphs, node_labels=Labels.of(np.arange(graphs.num_nodes)))
+    auxiliary = test.auxiliary_graph(numbered)
     places = list(combinations_with_replacement(range(test.order), 2))
     types = _label_rows(auxiliary.node_labels, auxiliary.num_nodes, len(places))
     members = [-1 - types[:, places.index((place, place))] for place in range(test.order)]
@@ -135,39 +139,61 @@ def _tuples(auxiliary: GraphSet, test: TupleWL, features: _Features) -> _Built:
             columns += [(first == second)[:, None], features.of_pairs(first, second)]
     arcs = auxiliary.arcs
     edge_attr = _label_rows(arcs.labels, len(arcs), 1) == np.arange(test.order + 1)
-    return _Built(auxiliary.sizes, np.hstack(columns), _ends(auxiliary), edge_attr)
+    ends = np.stack([arcs.tails(), arcs.indices])
+    return _Built(auxiliary.sizes, np.hstack(columns), ends, edge_attr)
 
 
-def _subgraphs(
-    joined: Joined, auxiliary: GraphSet, test: SubgraphWL, features: _Features
-) -> _Built:
+def _subgraphs(joined: Joined, graphs: GraphSet, radius: int, features: _Features) -> _Built:
     """Roots, then their subgraphs; then, unless marking implies it, a plain copy of the graph.
 
     The copy computes each root's 1-WL color, and hands it over along a one-way edge.
     """
-    labels = _label_rows(auxiliary.node_labels, auxiliary.num_nodes, 1)[:, 0]
-    own = np.arange(joined.num_nodes)
-    copied = joined.sizes * (test.radius != MARKED)
-    sizes = auxiliary.sizes + copied
-    shifts = (copied.cumsum() - copied).repeat(auxiliary.sizes)
-    places, roots = np.arange(auxiliary.num_nodes) + shifts, moved(joined, sizes)
-    members, roles = np.full(sizes.sum(), -1), np.full(sizes.sum(), 3)
-    members[places], roles[places] = labels // 2, np.where(labels < 0, 0, 1 + labels % 2)
-    members[roots] = own
-    ends = places[_ends(auxiliary)]
-    if test.radius != MARKED:
-        copies = roots + auxiliary.sizes.repeat(joined.sizes)
-        members[copies] = own
-        plain = np.unique(np.hstack([joined.ends, joined.ends[::-1]]), axis=1)
-        ends = np.hstack([ends, copies[plain], np.stack([copies, roots])])
-    to_root = (roles[ends] == 0).any(axis=0)
-    relations = features.of_pairs(*np.where(to_root, -1, members[ends]))
-    x = [roles[:, None] == np.arange(4), features.of_nodes(members)]
-    return _Built(sizes, np.hstack(x), ends, np.hstack([to_root[:, None], relations]))
+    plain, relations = features.adjacent_pairs()
+    owners, edge_offsets = graphs.graph_of_node, plain[0].searchsorted(graphs.node_offsets)
+    edge_counts = (edge_offsets[1:] - edge_offsets[:-1])[owners]
+    total = float(edge_counts.sum() + 2 * graphs.sizes[owners].sum(dtype=np.int64))
+    require_memory(total * (100 + 16 * relations.shape[1]), "the subgraphs", _FEWER)
+    (roots, members), pair_offsets = all_pairs(graphs)
+    if radius in (MARKED, DELETED):
+        inside = (roots != members) | (radius == MARKED)
+    else:
+        hops = pair_distances(from_edges(graphs.sizes, *plain), "hops", scaled=False).float()
+        inside = ((hops >= 0) & (hops <= radius)).numpy().ravel()
 
+    # A pair (root, member) that is inside becomes a node; ``before`` counts the earlier ones.
+    before = offsets_of(inside)
+    counts = before[pair_offsets[1:]] - before[pair_offsets[:-1]]
+    sizes = graphs.sizes * (1 + (radius != MARKED)) + counts
+    own = moved(joined, sizes)
+    shifts = offsets_of(sizes)[:-1] + graphs.sizes - before[pair_offsets[:-1]]
+    places = before[:-1] + shifts.repeat(pair_offsets[1:] - pair_offsets[:-1])
 
-def _ends(graphs: GraphSet) -> Array:
-    return np.stack([graphs.arcs.tails(), graphs.arcs.indices])
+    # Each root gets the edges of its graph, as two such pairs, and keeps those that are inside.
+    edges = positions_of(edge_offsets, owners)
+    rows = offsets_of(graphs.sizes[owners])[:-1] - graphs.node_offsets[owners]
+    pairs = plain.take(edges, axis=1) + rows.repeat(edge_counts)
+    if not inside.all():
+        kept = inside.take(pairs[0]) & inside.take(pairs[1])
+        pairs, edges = pairs.compress(kept, axis=1), edges.compress(kept)
+    spokes = np.stack([own[roots[inside]], places[inside]])
+    within, to_root = [places.take(pairs)], [spokes, spokes[::-1]]
+
+    # The roles are root, member, the root's own member, and node of the plain copy.
+    nodes, roles = np.empty(sizes.sum(), np.int64), np.zeros(sizes.sum(), np.int64)
+    nodes[own], nodes[spokes[1]] = np.arange(len(own)), members[inside]
+    roles[spokes[1]] = 1 + (roots == members)[inside]
+    if radius != MARKED:
+        copies = own + (graphs.sizes + counts)[owners]
+        nodes[copies], roles[copies] = nodes[own], 3
+        within.append(copies[plain])
+        to_root.append(np.stack([copies, own]))
+        edges = np.append(edges, np.arange(len(relations)))
+    ends, width = np.concatenate(within + to_root, axis=1), 1 + relations.shape[1]
+    table = np.zeros((len(relations) + 1, width), features.dtype)
+    table[:-1, 1:], table[-1, 0] = relations, 1  # The last row marks the edges at a root.
+    edge_attr = table.take(np.append(edges, np.full(ends.shape[1] - len(edges), -1)), axis=0)
+    x = np.concatenate([roles[:, None] == np.arange(4), features.of_nodes(nodes)], axis=1)
+    return _Built(sizes, x, ends, edge_attr)
 
 
 def _label_rows(labels: Labels | None, count: int, width: int) -> Array:

@@ -1,5 +1,6 @@
 """`as_dataset`: any graphs as a PyG data set."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,10 @@ from tellapart.transforms.joined import Joined
 def as_dataset(graphs: Any) -> Any:
     """Return anything that `tellapart.as_graphs` takes as a PyG ``InMemoryDataset``.
 
-    Labels become ``x`` and ``edge_attr``: numbers as they are, and other values one-hot. Weights
-    also become ``edge_weight``, and targets of graphs or nodes ``y``, as floats with one column a
-    task. Floats take PyTorch's default type. Arcs are sorted by their ends, and an undirected edge
-    is listed both ways.
+    Labels become ``x`` and ``edge_attr``: numbers and rows of numbers as they are, and other values
+    one-hot. Weights also become ``edge_weight``, and targets of graphs or nodes ``y``, as floats
+    with one column a task. Floats take PyTorch's default type. Arcs are sorted by their ends, and
+    an undirected edge is listed both ways.
 
     Examples
     --------
@@ -61,10 +62,13 @@ def _rows(labels: Labels) -> Tensor:
 def _numbers(block: Block, items: int) -> Array:
     if not isinstance(block, list):
         return block
-    if all(type(value) is int and abs(value) < 2**63 for value in block):
-        return np.array(block, np.int64)[:, None]
-    if all(type(value) in (int, float) for value in block):
-        return np.array(block, np.float64)[:, None]
+    rows = [value if isinstance(value, tuple) else (value,) for value in block]
+    entries = list(chain.from_iterable(rows))
+    kinds = set(map(type, entries))
+    if kinds <= {bool, int, float} and len(widths := set(map(len, rows))) <= 1:
+        whole = float not in kinds and max(map(abs, entries), default=0) < 2**63
+        table = np.array(entries, np.int64 if whole else np.float64)
+        return table.reshape(len(rows), max(widths, default=1))
     codes = Labels.of(block)
     what = f"one-hot rows for {codes.count:,} different labels"
     require_memory(8.0 * codes.count * (items + len(block)), what, "use numbers as labels")

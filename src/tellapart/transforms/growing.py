@@ -64,7 +64,7 @@ def grow(
             np.append(graphs.repeat(joined.sizes), graphs.repeat(sizes - joined.sizes)), len(sizes)
         )
         edges = _grouped(graphs.repeat(sizes).take(ends[0]), len(sizes))
-        ends = ends.take(edges.order, axis=1)
+        ends = np.stack([edges.arranged(ends[0]), edges.arranged(ends[1])])
         if not joined.local:
             _renumber(joined, numbers, nodes.offsets)
     growths: dict[Level, Growth] = {"node": nodes, "edge": edges}

@@ -75,7 +75,9 @@ class Joined:
 
     def require_valid_edges(self) -> None:
         """Refuse edges that name no node or join two graphs, as `graphs` does."""
-        if not self.local:
+        if self.local:
+            return  # `counted_through` has looked.
+        if len(self.sizes) > 1 or self.ends.astype(np.uint64).max(initial=0) >= self.num_nodes:
             checked_ends(self.offsets, self.ends[0], self.ends[1])
 
     def feature_rows(self, level: Level) -> Tensor:

@@ -33,7 +33,7 @@ class Schedule(NamedTuple):
 
     def describe(self, graphs: GraphSet, seed: int) -> dict[str, Cell]:
         """Return the setting, for a result."""
-        split = {"graphs": len(graphs), "split": "60/20/20"}
+        split: dict[str, Cell] = {"graphs": len(graphs), "split": "60/20/20"}
         return {**split, **setting_of(self), "heads": _HEADS, "seed": seed}
 
 

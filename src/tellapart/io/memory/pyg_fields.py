@@ -99,7 +99,8 @@ def concatenate(tensors: Sequence[Any], axis: int) -> tuple[Any, Array]:
 def storage_of(dataset: Any) -> Storage | None:
     """Return a shallow copy of the graphs that a data set selects, if it holds them end to end."""
     kind, held = type(dataset), getattr(dataset, "__dict__", {})
-    data, slices = held.get("_data"), held.get("slices")
+    data: Any = held.get("_data")
+    slices = held.get("slices")
     if (
         not slices
         or "_store" not in getattr(data, "__dict__", ())
