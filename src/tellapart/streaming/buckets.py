@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tellapart.graphs.arcs import count_keys, sort_order
+from tellapart.graphs.counting import count_keys, sort_order
 from tellapart.runtime.arrays import Array, Indices, Integers, Words, offsets_of
 
 _BUCKET_BYTES = 2**24

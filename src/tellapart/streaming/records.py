@@ -11,14 +11,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from tellapart.graphs.annotations import Source
+from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
-from tellapart.models.depths import fingerprints_by_depth
-from tellapart.models.model import Model
-from tellapart.refinement.fingerprints import graph_fingerprints, pooled
-from tellapart.refinement.relations import Direction
+from tellapart.refinement.fingerprints import graph_fingerprints, node_fingerprints, seeds_and_keys
+from tellapart.refinement.relations import Direction, relations_of
 from tellapart.runtime.arrays import Array, Indices, Integers, Words
+from tellapart.runtime.threads import weighted_chunks
 from tellapart.streaming.buckets import by_bucket, places_of
 from tellapart.streaming.running import Pieces
+from tellapart.streaming.settling_kernels import hash_until_settled
 from tellapart.streaming.shards import Chunk, LineShard, Tally
 from tellapart.streaming.sizes import Size
 from tellapart.streaming.windows import Window, splitting
@@ -113,19 +114,14 @@ class Recorder:
             yield NODES, *self.window.records(graphs, self.direction)
         if not self.depths:
             return
-        stable, left = graph_fingerprints(graphs, None, self.direction), np.arange(len(graphs))
-        rounds = fingerprints_by_depth(graphs, Model(), self.depths[-1], self.direction)
-        for depth, hashes in enumerate(rounds):
-            words = pooled(hashes, graphs.node_offsets).take(left, axis=0)
-            same = words == stable.take(left, axis=0)
-            if (settles := same[:, 0] & same[:, 1]).any():
-                yield (depth, True), words.compress(settles, axis=0), left[settles]
-                words, left = words.compress(~settles, axis=0), left[~settles]
-            if not len(left):
-                return
-            if depth in self.depths:
-                yield (depth, False), words, left
-        yield (self.depths.stop, True), stable[left], left
+        stable = graph_fingerprints(graphs, None, self.direction)
+        words, settled = _until_settled(graphs, self.direction, stable, self.depths)
+        for depth in np.flatnonzero(np.bincount(settled)).tolist():
+            chosen = np.flatnonzero(settled == depth)
+            yield (depth, True), stable.take(chosen, axis=0), chosen
+        for depth in range(self.depths.start, settled.max()):
+            chosen = np.flatnonzero(settled > depth)
+            yield (depth, False), words[:, depth - self.depths.start].take(chosen, axis=0), chosen
 
     def _merges(self, kind: Kind, names: Array, codes: Indices, firsts: Indices) -> Merges:
         pairs = None
@@ -134,3 +130,19 @@ class Recorder:
             followers = np.flatnonzero(leaders != np.arange(len(codes), dtype=np.int32))
             pairs = np.stack([names[followers], names[leaders[followers]]])
         return Merges(len(codes) - len(firsts), pairs)
+
+
+def _until_settled(
+    graphs: GraphSet, direction: Direction, stable: Words, depths: range
+) -> tuple[Words, Indices]:
+    """Return each graph's fingerprints at the depths before it settles, and where it does."""
+    relations, offsets = relations_of(graphs, direction), graphs.node_offsets
+    structure = relations.indptr, relations.indices, relations.codes
+    keys, starts = seeds_and_keys(graphs, relations)[1], node_fingerprints(graphs, 0, direction)
+    words = np.empty((len(graphs), len(depths), 2), np.uint64)
+    settled = np.empty(len(graphs), np.int32)
+    for start, stop in weighted_chunks(relations.indptr[offsets], depths.stop / 16):
+        scratch = np.empty((2, graphs.sizes[start:stop].max(), 2), np.uint64)
+        given = offsets[start : stop + 1], *structure, keys, starts, stable[start:stop]
+        hash_until_settled(*given, depths.stop, scratch, words[start:stop], settled[start:stop])
+    return words, settled
