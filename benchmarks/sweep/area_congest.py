@@ -47,8 +47,16 @@ def simulated(work, names, call, size, shapes, within=60):
         counts[given] = run.graph.num_nodes, run.messages
         return run
 
-    floor = Beside("a bare loop", lambda s: bare_loop(*counts[s]), within=within)
-    return Case(work, names, measured, floor, lambda s: sum(counts[s]), size, shapes)
+    def traffic(given):
+        if given not in counts:
+            measured(given)
+        return counts[given]
+
+    # On a dozen nodes the floor is less than the fixed cost of a call.
+    floor = Beside(
+        "a bare loop", lambda s: bare_loop(*traffic(s)), within=within, size=max(size // 10, 200)
+    )
+    return Case(work, names, measured, floor, lambda s: sum(traffic(s)), size, shapes)
 
 
 def wl_step(protocol, size, shapes, note="", form=lambda given: given.graphs(), **options):

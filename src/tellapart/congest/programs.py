@@ -82,11 +82,11 @@ def biased_hash(known: Knowledge, family: BiasedFamily, node: Node) -> History:
     color, history = node.input.color, []
     for _ in range(known.iterations):
         member = node.random_member(family)
-        own, slots = (
-            member.label(color),
-            [kind * known.num_colors + color for kind in node.input.kinds],
+        own = member.label(color)
+        slots = [kind * known.num_colors + color for kind in node.input.kinds]
+        heard = yield from exchange(
+            node, dict(enumerate(map(member.label, slots))) if slots else own
         )
-        heard = yield from exchange(node, dict(enumerate(map(member.label, slots))) or own)
         labels = len({color, *slots})
         node.charge(family.label_bits * (2 * known.slot_bits * labels + node.degree + 1))
         history.append(color := member(own, heard))

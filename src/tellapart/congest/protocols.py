@@ -19,7 +19,7 @@ from tellapart.congest.node import NodeProgram
 from tellapart.congest.programs import Local
 from tellapart.congest.sorting import sorting_steps
 from tellapart.congest.timetables import HOP_BYTES, Routes, Timetable
-from tellapart.congest.topology import degrees_of, network_of, require_connected
+from tellapart.congest.topology import degrees_of, network_of, renumbered, require_connected
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices
 from tellapart.runtime.errors import InputError
@@ -128,8 +128,7 @@ class Protocol(ABC):
 
 
 def _kinds_of(graph: GraphSet) -> Array:
-    """Number the edge labels that occur, from 0."""
-    return np.unique(graph.arcs.codes, return_inverse=True)[1]
+    return renumbered(graph.arcs.codes)
 
 
 class _OnTree(Protocol):
@@ -194,9 +193,8 @@ class BiasedHashProtocol(Protocol):
 
     def _transfers(self) -> float:
         labels = self.size if self.request.iterations > 1 else self.request.colors_in_use
-        return self.family.label_bits * (
-            self.size + 8 * min(labels * self.known.kinds, self.size + len(self.graph.arcs))
-        )
+        distinct = min(labels * self.known.kinds, self.size + len(self.graph.arcs))
+        return 2 * self.family.label_bits * distinct  # Not sends, but the time of their labels.
 
     def _prepare(self, inputs: list[Local]) -> Prepared:
         return Prepared(self.graph, partial(programs.biased_hash, self.known, self.family), inputs)

@@ -28,8 +28,8 @@ Aggregate: TypeAlias = Literal["sum", "mean", "max"]
 
 _MAX_PRECISION = 32
 _ACCUMULATOR = 2.0**62
-_WORD_WORK = 200
-"""The operations on one word of a vector, beside the products: chunks then fit the cache."""
+_WORD_WORK = 50
+"""The operations on one word of a vector, beside the products."""
 
 
 class Dense:

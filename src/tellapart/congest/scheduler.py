@@ -173,17 +173,18 @@ class Scheduler:
         wires, states, now = self._wires, self._states, self._meter.round
         ends, sent, heads, ports = wires.ends, wires.sent, wires.heads, wires.ports
         bandwidth, unread, log = wires.bandwidth, wires.unread, wires.log
-        base = now * bandwidth
+        base, next_base = now * bandwidth, (now + 1) * bandwidth
         woken: dict[int, Inbox] = {}
         started: dict[int, int] = {}  # By size, the messages on idle wires: metered together.
         for first, stop, skipped, bits, may_queue in self._outbox:
             if not (size := len(bits)):
                 continue
-            allowed, idle_end, idle = may_queue or size <= bandwidth, base + size, 0
+            idle_end, idle = base + size, 0
+            idle_until = base if size <= bandwidth or may_queue else -1  # `queue` refuses the rest.
             for arc in range(first, stop):
                 if arc == skipped:
                     continue
-                if ends[arc] <= base and allowed:
+                if ends[arc] <= idle_until:
                     end = idle_end
                     idle += 1
                 else:
@@ -196,7 +197,7 @@ class Scheduler:
                 if (wait := states[head]) is _HALTED:
                     continue
                 port = ports[arc]
-                if wait is _LISTENING and end == idle_end and size <= bandwidth:
+                if wait is _LISTENING and end == idle_end <= next_base:
                     if head in woken:
                         woken[head][port] = bits
                     else:

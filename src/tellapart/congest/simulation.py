@@ -15,7 +15,7 @@ from tellapart.congest.node import NodeProgram
 from tellapart.congest.protocols import PROTOCOLS, Request
 from tellapart.congest.relation import satisfies_wl
 from tellapart.congest.runs import Run
-from tellapart.congest.topology import wl_network
+from tellapart.congest.topology import renumbered, wl_network
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, frozen
 from tellapart.runtime.errors import InputError, require_choice, require_count
@@ -165,7 +165,7 @@ def starting_colors(graph: GraphSet, colors: Collection[int] | None) -> list[int
         return [require_count("a color", color) for color in given]
     if graph.node_labels is None:
         return [0] * graph.num_nodes
-    numbered: list[int] = np.unique(graph.node_labels.codes, return_inverse=True)[1].tolist()
+    numbered: list[int] = renumbered(graph.node_labels.codes).tolist()
     return numbered
 
 

@@ -99,6 +99,12 @@ def degrees_of(graph: GraphSet) -> Indices:
     return np.diff(graph.arcs.indptr)
 
 
+def renumbered(codes: Indices) -> Array:
+    """Number the codes of labels that occur from 0, in their order."""
+    numbers: Array = ((np.bincount(codes) > 0).cumsum() - 1)[codes]
+    return numbers
+
+
 def far_ports(graph: GraphSet) -> Indices:
     """Return, for each arc, the port at which its head hears it."""
     arcs = graph.arcs

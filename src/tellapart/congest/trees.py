@@ -94,36 +94,46 @@ def upcast(
     header_bits = len(record) if header_bits is None else header_bits
     if header_bits + body_bits(record[:header_bits]) != len(record):
         raise InputError(f"node {node.id} has a record whose header misstates its length")
-    parent, gathered = tree.parent, Gathered([], [])
-    if parent is None:
-        gathered.records.append(record)
-    else:
+    parent = tree.parent
+    gathered = Gathered([record] if parent is None else [], [])
+    if parent is not None:
         node.stream(parent, record + ("1" if tree.children else "0"))
     for child in tree.children:
-        # A marker of 1 opens a stream, and one of 0 closes the last that is open.
-        text, needed, in_header, unclosed, size = "", header_bits, True, 1, 0
-        while unclosed:
-            if len(text) < needed:
-                if parent is None:
-                    text += yield node.read(child, needed - len(text))
-                    continue
-                certain = (
-                    needed - len(text) + unclosed - (not in_header)
-                )  # No bit of a later phase.
-                node.stream(parent, piece := (yield node.read_some(child, certain)))
-                text += piece
-            elif in_header:
-                needed, in_header, size = needed + body_bits(text[:needed]) + 1, False, size + 1
-                after_record = True
-            else:
-                if parent is None and after_record:
-                    gathered.records.append(text[: needed - 1])
-                in_header, after_record, text = text[needed - 1] == "1", False, text[needed:]
-                needed, unclosed = (header_bits, unclosed + 1) if in_header else (1, unclosed - 1)
-        gathered.sizes.append(size)
+        count, records = yield from _pass_up(node, child, parent, header_bits, body_bits)
+        gathered.sizes.append(count)
+        gathered.records.extend(records)
         if parent is not None:
             node.stream(parent, "0" if child == tree.children[-1] else "1")
     return gathered
+
+
+def _pass_up(
+    node: Node, child: int, parent: int | None, header_bits: int, body_bits: Callable[[str], int]
+) -> Steps[tuple[int, list[str]]]:
+    """Read a child's stream, and count its records. The root keeps them, and others pass them on.
+
+    ``text`` is parsed ``needed`` bits at a time: a header, or all up to the next marker. A marker
+    of 1 opens a stream, and one of 0 closes the last that is open.
+    """
+    text, needed, in_header, unclosed, count = "", header_bits, True, 1, 0
+    records: list[str] = []
+    while unclosed:
+        if len(text) < needed:
+            if parent is None:
+                text += yield node.read(child, needed - len(text))
+                continue
+            # No more than is sure to belong to this stream, since a later phase may follow it.
+            piece = yield node.read_some(child, needed - len(text) + unclosed - (not in_header))
+            node.stream(parent, piece)
+            text += piece
+        elif in_header:
+            needed, in_header, count = needed + body_bits(text[:needed]) + 1, False, count + 1
+        else:
+            if parent is None and len(records) < count:
+                records.append(text[: needed - 1])
+            in_header, text = text[needed - 1] == "1", text[needed:]
+            needed, unclosed = (header_bits, unclosed + 1) if in_header else (1, unclosed - 1)
+    return count, records
 
 
 def scatter(
