@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 import tellapart as ta
-from benchmarks.harness import COMMAND, START_UP, Row, command_time, time_once
+from benchmarks.harness import COMMAND, START_UP, Row, command_time, peak_memory, time_once
 
 GRAPHS, WL_CLASSES = 11_716_571, 11_670_697
 MB = 1e6
@@ -67,7 +68,8 @@ def commands(small, large, out):
     yield Row("`hash csl`", start_up, "importing Numba and SciPy", command_time(START_UP, 2))
 
 
-def on_workers(count, small, large):
+@contextmanager
+def workers(count):
     from distributed import Client, LocalCluster
 
     local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
@@ -75,6 +77,11 @@ def on_workers(count, small, large):
         LocalCluster(n_workers=count, threads_per_worker=1, processes=True, **local) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
+        yield client
+
+
+def on_workers(count, small, large):
+    with workers(count) as client:
 
         def checksum(paths):
             chunks = ta.streaming.fingerprints(paths, raw=True, executor=client)
@@ -82,6 +89,14 @@ def on_workers(count, small, large):
 
         checksum([small] * 4)
         return time_once(lambda: checksum(large))
+
+
+def held_by_the_caller(small, large):
+    with workers(2) as client:
+        ta.audit(small, executor=client)
+        peak = peak_memory(lambda: ta.audit(large, executor=client))
+    work = "Their audit on Dask: the memory that the caller and the scheduler add"
+    yield Row(work, peak, "16 bytes a graph", 16 * GRAPHS, within=1, unit="bytes")
 
 
 def cluster(small, large):
@@ -97,3 +112,4 @@ def run():
             measured([nauty("geng"), "-c", nodes], path)
         yield from commands(small, large, out)
         yield from cluster(small, large)
+        yield from held_by_the_caller(small, large)

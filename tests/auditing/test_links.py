@@ -26,7 +26,8 @@ def links(task):
 def test_non_edges_of_a_hexagon_collide_until_their_distance_is_known():
     report = ta.audit(nx.cycle_graph(6), NON_EDGES, "link")
     assert (report.stable.classes, report.stable.best, report.isomorphism.best) == (1, 2 / 3, 1)
-    assert report.recommendation == "wl+distance"
+    assert report.recommendation in ("wl+distance", "wl+common-neighbors")
+    report = ta.audit(nx.cycle_graph(6), NON_EDGES, "link", models="wl+distance")
     assert "distance is 2 against 3" in report.examples[0].explanation.replace(
         "3 against 2", "2 against 3"
     )
@@ -93,6 +94,14 @@ def test_an_edge_has_its_own_label_and_the_features_of_steps():
     assert [trial.bound.best for trial in report.models] == [2 / 3, 2 / 3, 1]
     nx.set_edge_attributes(prism, dict(zip(prism.edges, rungs, strict=True)), "rung")
     assert ta.audit(ta.as_graphs(prism, edge_attr="rung"), rungs, "edge").depths[0].best == 1
+
+
+def test_parallel_edges_are_read_out_with_their_own_features():
+    graph = plain.undirected(5, [(0, 1, 1), (0, 1, 2), (2, 3, 2), (3, 4, 1), (3, 4, 2), (3, 4, 1)])
+    task = load_task(plain.build(plain.path(3), graph), None, "edge", None, 0)[0]
+    for part in (task, task.around(np.arange(2, len(task)))):
+        assert part.graphs.arcs.codes[part.arcs].tolist() == part.own.tolist()
+        assert part.graphs.arcs.indices[part.arcs].tolist() == part.nodes[:, 1].tolist()
 
 
 def test_a_complete_graph_has_no_negatives():

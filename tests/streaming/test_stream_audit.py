@@ -181,8 +181,11 @@ def test_what_cannot_be_streamed_is_refused_an_executor(atlas):
             ta.audit(data, executor=ThreadPoolExecutor(1), **options)
 
 
-@pytest.mark.parametrize("mistake", [{"metric": "acuracy"}, {"models": "wl+wakls:3"}, {"width": 8}])
+@pytest.mark.parametrize(
+    "mistake",
+    [{"metric": "acuracy"}, {"models": "wl+wakls:3"}, {"width": 8}, {"targets": "absent.csv"}],
+)
 def test_a_mistake_is_refused_before_the_input_is_read(atlas, monkeypatch, mistake):
-    monkeypatch.delattr(loading, "Stream")
+    monkeypatch.delattr(loading, "Survey")
     with pytest.raises(ta.InputError):
-        ta.audit(atlas, **mistake)
+        ta.audit(atlas, executor=ThreadPoolExecutor(1), **mistake)

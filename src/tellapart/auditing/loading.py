@@ -1,6 +1,8 @@
 """From the arguments of a public call to a `Task`."""
 
+import os
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -48,6 +50,8 @@ def open_task(
     stream = Stream(paths, options_of_data(options, table, parts), executor, stack, compiled=True)
     possible = bool(stream.line_inputs) and level in (None, "graph") and not built_in
     if _is_streamed(stream, executor, possible and not needs_graphs):
+        if isinstance(table, str | os.PathLike) and table != "-" and not Path(table).exists():
+            raise InputError(f"{table}: no such file of targets")  # Now, not after a long pass.
         annotated = table is not None or parts is not None or not stream.is_bare
         survey = Survey(stream, direction, DEPTH_ROWS, annotated)
         if level == "graph" or len(survey) > 1:

@@ -77,11 +77,15 @@ class Task:
 
     @cached_property
     def arcs(self) -> Array:
-        """For each edge of an edge task, an arc that joins its ends."""
+        """For each edge of an edge task, an arc with its ends and its label."""
         assert self.nodes is not None
         arcs, size = self.graphs.arcs, np.int64(self.graphs.num_nodes)
         known: Array = arcs.tails() * size + arcs.indices
-        return known.searchsorted(self.nodes[:, 0] * size + self.nodes[:, 1])
+        firsts = known.searchsorted(self.nodes[:, 0] * size + self.nodes[:, 1])
+        if arcs.labels is None or not arcs.has_parallel:
+            return firsts
+        labelled: Array = known.searchsorted(known) * arcs.labels.count + arcs.codes
+        return labelled.searchsorted(firsts * arcs.labels.count + self.own)
 
     def classes(self, node_colors: Array) -> Indices:
         """Return the items' classes, without gaps, under node colors that have none."""
