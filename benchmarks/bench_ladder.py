@@ -64,7 +64,7 @@ def one_pair():
     assert ta.compare(*pair).distinguished
     assert len(set(networkx_hashes(pair))) == 2
     ours, peer = best_time(lambda: ta.compare(*pair)), best_time(lambda: networkx_hashes(pair))
-    yield Row("`compare` on two networkx graphs of 100 nodes", ours, HASHES, peer)
+    yield Row("`compare` on two networkx graphs of 100 nodes", ours, HASHES, peer, faster=2)
 
 
 def run():

@@ -63,7 +63,15 @@ def passes(job, within):
 
 def ladder(model, job, size, floor, shapes=tuple(SHAPES)):
     """Tiny graphs make no job large, so there are more of them."""
-    stable = Case(f"`refine`, {model}", "refine Model", refined(model), None, job, size, shapes)
+    stable = Case(
+        f"`refine`, {model}",
+        "refine Model models.Model models.Test",
+        refined(model),
+        None,
+        job,
+        size,
+        shapes,
+    )
     shallow = Case(
         f"`fingerprint`, {model}, depth {DEPTH}",
         "fingerprint",

@@ -79,6 +79,7 @@ CASES = [
         lambda s: (v := fitted(s, WLVectorizer)).trace(
             s.graphs(), np.linspace(0, len(v.vocabulary_) - 1, 10, dtype=int)
         ),
+        Beside("`transform`", lambda s: fitted(s, WLVectorizer).transform(s.graphs()), within=100),
         size=100_000,
     ),
     Case(

@@ -16,8 +16,8 @@ from tellapart.runtime.arrays import Array, Indices, Words, frozen, offsets_of
 from tellapart.runtime.limits import require_work
 from tellapart.runtime.threads import map_chunks
 
-_ORBIT_WORK = 500
-"""From this many operations for each node and arc, it pays to take one root of each orbit."""
+_ORBIT_WORK = 5000
+"""From this many operations for each node and arc, orbits cost too little to be felt."""
 _NO_QUESTIONS = Questions(np.empty(0, np.int32), np.empty(0, np.int32), np.empty((0, 2), np.uint64))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
+from tellapart.graphs.counting import sort_by
+from tellapart.graphs.labels import number_rows
 from tellapart.io.options import Names
 from tellapart.models.model import Model
 from tellapart.refinement.fingerprints import as_hex
@@ -121,14 +124,15 @@ class WLVectorizer(WLTransformer):
         width, graphs = self._width(), self._graphs(X)
         wanted = None if features is None else self._positions(features, width)
         colors = list(self._colors(graphs))
-        unfolding, found = Unfolding(graphs, self.direction), dict[int, list[Subtree]]()
+        unfolding = Unfolding(graphs, self.depth, self.direction)
+        found: dict[int, list[Subtree]] = {}
         for depth, columns in enumerate(self._columns(colors)):
             nodes = np.flatnonzero(columns < width if wanted is None else np.isin(columns, wanted))
-            groups: dict[str, list[int]] = {}
-            for node, digits in zip(nodes.tolist(), as_hex(colors[depth][nodes]), strict=True):
-                groups.setdefault(digits, []).append(node)
-            for digits, roots in groups.items():
-                ids = graphs.ids_of_nodes(np.array(roots))
+            codes, firsts = number_rows(colors[depth][nodes])
+            offsets, (nodes_by_code,) = sort_by(codes, len(firsts), nodes.astype(np.int32))
+            names = as_hex(colors[depth][nodes[firsts]]).tolist()
+            for digits, (start, stop) in zip(names, pairwise(offsets.tolist()), strict=True):
+                ids = graphs.ids_of_nodes(roots := nodes_by_code[start:stop])
                 tree = Subtree(
                     int(columns[roots[0]]),
                     feature_name(depth, digits),
