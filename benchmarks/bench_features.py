@@ -1,6 +1,7 @@
 """Closed walks, resistance, distances and substructure counts beside their peers."""
 
 import warnings
+from dataclasses import replace
 
 import igraph
 import networkit
@@ -103,7 +104,7 @@ def resistance_of_a_small_grid():
     exact = inverse.diagonal()[graph.edges].sum(axis=1) - 2 * inverse[*graph.edges.T]
     assert np.abs(ta.resistance(graph) - exact).max() < 1e-9
     assert np.allclose(scores, exact, atol=1e-4)
-    ours = best_time(lambda: ta.resistance(graph))
+    ours = best_time(lambda: ta.resistance(replace(graph)))  # A set would keep its ordering.
     yield Row("Edge resistances, 50x50 grid", ours, "NetworKit, exact", peer, 200)
 
 
@@ -117,7 +118,7 @@ def resistance_of_large_graphs():
         options = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
         peer = best_time(lambda m=grounded, o=options: splu(m, "MMD_AT_PLUS_A", **o))
         assert abs(ta.resistance(graphs).sum() - (graphs.num_nodes - 1)) < 1e-6  # Foster's theorem.
-        ours = best_time(lambda g=graphs: ta.resistance(g))
+        ours = best_time(lambda g=graphs: ta.resistance(replace(g)))
         yield Row(f"Edge resistances, {work}", ours, "one tuned `splu`", peer, within=4)
 
 

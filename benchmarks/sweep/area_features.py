@@ -122,9 +122,9 @@ WALKS = [
         walks(operator, *sizes)
         for operator in ("adjacency", "random-walk")
         for sizes in [
-            (HUBS, 500_000, 2_000),
-            (MESHES, 500_000, 50_000),
-            ((*EXPANDERS, "directed"), 100_000, 5_000),
+            (HUBS, 300_000, 2_000),
+            (MESHES, 300_000, 30_000),
+            ((*EXPANDERS, "directed"), 50_000, 5_000),
         ]
     ),
     walks("normalized", FEW, 200_000, 2_000),
@@ -405,7 +405,7 @@ def eigenpairs(given):
 @cache
 def less_an_edge(given):
     other = given.matrix.copy()
-    other[*given.edges[0]] = other[*given.edges[0, ::-1]] = 0
+    other.data[np.isin(given.arcs, given.edges[0]).all(axis=1)] = 0
     other.eliminate_zeros()
     return ta.as_graphs(other, features="none")
 

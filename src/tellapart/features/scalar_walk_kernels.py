@@ -51,30 +51,41 @@ def _push(
     scratch: tuple[Indices, Indices, Array],
     ring: Array,
     gridded: bool,
+    last: bool,
 ) -> int:
-    """Multiply a vector on the ``count`` nodes reached by the matrix. Return the new count."""
+    """Multiply a vector on the ``count`` nodes reached by the matrix. Return the new count.
+
+    The ``last`` step needs no new nodes. Sums are redone on grids if some has over two terms.
+    """
     indptr, indices, values = matrix
     places, reached, vectors = scratch
     sums, largest, terms = vectors[SUMS], vectors[LARGEST], vectors[TERMS]
-    modulus, before = modulus_of(ring), count
-    for summing in range(0 if gridded else 1, 2):
+    modulus, before, crowded = modulus_of(ring), count, False
+    for again in range(2):
         for slot in range(np.uint32(1), np.uint32(before + 1)):
             amount, node = vector[slot], np.uint32(reached[slot])
             if amount == 0:
                 continue
             for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + np.uint32(1)])):
-                other, term = np.uint32(indices[arc]), multiply(amount, values[arc], modulus)
+                other = np.uint32(indices[arc])
                 known = places[other]
+                if last and known == 0:
+                    continue
                 reached[np.uint32(count + 1)] = other  # Kept only if new, which needs no branch.
                 count += known == 0
                 places[other] = place = np.uint32(known | count * (known == 0))
-                if not summing:
-                    largest[place], terms[place] = max(largest[place], term), terms[place] + 1
-                    continue
-                if gridded:
+                term = multiply(amount, values[arc], modulus)
+                if again:
                     grid = largest[place] * (terms[place] + 1)
                     term = (term + grid) - grid
+                elif gridded:
+                    largest[place], terms[place] = max(largest[place], term), terms[place] + 1
+                    crowded |= terms[place] > 2
                 sums[place] = add(sums[place], term, modulus)
+        if again or not crowded:
+            break
+        for slot in range(np.uint32(count + 1)):
+            sums[slot] = 0
     for slot in range(np.uint32(count + 1)):
         vector[slot], sums[slot] = sums[slot], 0
     for slot in range(np.uint32((count + 1) * gridded)):
@@ -106,8 +117,8 @@ def push_sources(
         result[source, 0] = 1
         for step in range(1, result.shape[1]):
             if step % 2 or not reversible:
-                known, way = count, 1 - step % 2
-                count = _push(matrices[way], vectors[way], count, scratch, ring, gridded)
+                known, way, last = count, 1 - step % 2, step == result.shape[1] - 1
+                count = _push(matrices[way], vectors[way], count, scratch, ring, gridded, last)
             else:
                 known = count
                 for slot in range(np.uint32(count + 1)):
