@@ -93,8 +93,8 @@ def ladder(model, job, size, floor, shapes=tuple(SHAPES)):
 TESTS = [
     *ladder("spd-wl", rooted, 2_000, passes(rooted, 20)),
     *ladder("rd-wl", power(3), 1_000, passes(power(3), 20), UNDIRECTED),
-    *ladder("marked-wl", rooted, 1_500, passes(rooted, 20)),
-    *ladder("deleted-wl", rooted, 1_500, passes(rooted, 20)),
+    *ladder("marked-wl", rooted, 1_200, passes(rooted, 20)),
+    *ladder("deleted-wl", rooted, 1_200, passes(rooted, 20)),
     *ladder("ego-wl:1", ego_nets, 50_000, passes(ego_nets, 50)),
     *ladder("2-wl", power(2), 1_500, passes(power(2), 50)),
     *ladder("2-fwl", power(3), 600, passes(power(3), 20)),
@@ -280,8 +280,13 @@ def degrees(graphs):
 
 def own(part, test="wl"):
     model = ta.Model(test, part)
-    names = f"models.{type(part or test).__name__}"
-    return Case(f"`refine`, with a `{names}`", names, refined(model, DEPTH), products(DEPTH, 100))
+    name = f"models.{type(part or test).__name__}"
+    return Case(
+        f"`refine`, with a `{name}`",
+        f"{name} models.CostClass",
+        refined(model, DEPTH),
+        products(DEPTH, 100),
+    )
 
 
 MESHES = ("wheel", "path", "grid", "tiny graphs")
@@ -302,7 +307,7 @@ STEPS = [
     *(
         replace(case, size=200_000, shapes=(*FEW, "directed", "text labels"))
         for case in [
-            own(models.NodeStep("degree", degrees)),
+            own(models.NodeStep("degree", degrees, cost_class=models.CostClass(1))),
             own(models.EdgeStep("degrees", lambda g: degrees(g)[g.edges].sum(axis=1))),
             own(models.GraphStep("unchanged", lambda graphs: graphs)),
             own((), models.NodeTest("degree", degrees)),
@@ -375,7 +380,7 @@ def rings(given):
 
 COMPARING = [
     *(
-        Case(work, "compare", compared(*how), hashes_differ(how[0]), size=100_000, shapes=SINGLE)
+        Case(work, "compare", compared(*how), hashes_differ(how[0]), size=50_000, shapes=SINGLE)
         for work, how in [
             ("`compare`, different, from networkx", [changed]),
             ("`compare`, wl, depth 3, alike, from networkx", [twin, "wl", DEPTH]),

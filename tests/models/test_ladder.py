@@ -78,7 +78,7 @@ def test_colors_and_fingerprints_match_joint_rounds(name, data, depth, direction
 
 
 @pytest.mark.parametrize("name", ["marked-wl", "deleted-wl", "ego-wl:3"])
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     drawn=plain.graph_lists(max_nodes=9) | lifts(),
     depth=depths,

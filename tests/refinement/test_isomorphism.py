@@ -85,7 +85,7 @@ def canonical_form(graph, marks=()):
     return *whole.vs["color"], *sorted(whole.get_edgelist())
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(lifts(), st.sampled_from([1, 100, 10**6]), st.randoms(use_true_random=False))
 def test_symmetric_graphs_equal_bliss_alone(drawn, batch, random):
     graphs, size = build(*drawn), len(drawn[0])

@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import networkx as nx
 import numpy as np
@@ -149,3 +150,18 @@ def test_texts_show_direction_and_loops_and_stay_short():
     assert "'a'(-> 'b', <- 'c', loop- 'a')" in map(str, hashing.trace(graph, "bucket0"))
     dense = build(undirected(9, nx.complete_graph(9).edges, "abcdefghi"))
     assert max(len(tree.text) for tree in hashing.set_params(depth=9).trace(dense)) == 2000
+
+
+@pytest.mark.parametrize("graph", [nx.gnm_random_graph(25, 150, seed=0), nx.wheel_graph(30)])
+def test_shared_and_cut_texts_are_those_of_plain_unfolding(graph):
+    @cache
+    def unfold(node, height):
+        if not height:
+            return "*"
+        children = Counter(unfold(other, height - 1) for other in graph[node])
+        parts = (text if n == 1 else f"{n} x {text}" for text, n in sorted(children.items()))
+        text = f"*({', '.join(parts)})"
+        return text if len(text) <= 2000 else text[:1997] + "..."
+
+    for tree in WLVectorizer(depth=4).fit([graph]).trace([graph]):
+        assert tree.text == unfold(tree.nodes[-1], tree.depth)
