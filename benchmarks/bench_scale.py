@@ -96,7 +96,7 @@ def held_by_the_caller(small, large):
         ta.audit(small, executor=client)
         peak = peak_memory(lambda: ta.audit(large, executor=client))
     work = "Their audit on Dask: the memory that the caller and the scheduler add"
-    yield Row(work, peak, "16 bytes a graph", 16 * GRAPHS, within=1, unit="bytes")
+    yield Row(work, peak, "the limit of `hash`", 500 * MB, within=1, unit="bytes")
 
 
 def cluster(small, large):

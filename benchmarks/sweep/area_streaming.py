@@ -115,7 +115,12 @@ CASES = [
         "`audit`, streamed",
         "audit",
         streamed_audit,
-        Beside("the same in memory", lambda s: ta.audit(ta.read(lines(s)), task="graph"), within=3),
+        Beside(
+            "the same in memory",
+            lambda s: ta.audit(ta.read(lines(s)), task="graph"),
+            within=3,
+            size=30_000,
+        ),
         shapes=PLAIN["shapes"],
         size=30_000,
     ),

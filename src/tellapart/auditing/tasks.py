@@ -82,7 +82,7 @@ class Task:
         arcs, size = self.graphs.arcs, np.int64(self.graphs.num_nodes)
         known: Array = arcs.tails() * size + arcs.indices
         firsts = known.searchsorted(self.nodes[:, 0] * size + self.nodes[:, 1])
-        if arcs.labels is None or not arcs.has_parallel:
+        if arcs.labels is None or self.own is None or not arcs.has_parallel:
             return firsts
         labelled: Array = known.searchsorted(known) * arcs.labels.count + arcs.codes
         return labelled.searchsorted(firsts * arcs.labels.count + self.own)
