@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
@@ -58,12 +57,13 @@ def eigenpairs(graphs: GraphSet, operator: str) -> Iterator[tuple[Array, Floats,
 def _aside(stack: Floats) -> tuple[Floats, Floats]:
     """Decompose in a process that Ctrl-C ends. LAPACK cannot be stopped, even on another thread."""
     size = stack.shape[1]
-    run = partial(
-        subprocess.run,
-        [sys.executable, "-P", "-c", _DECOMPOSE, str(size)],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        capture_output=True,
-        check=True,
+    command = [sys.executable, "-P", "-c", _DECOMPOSE, str(size)]
+    settings = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    runs = (
+        subprocess.run(
+            command, input=matrix.tobytes(), env=settings, capture_output=True, check=True
+        )
+        for matrix in stack
     )
-    found = np.stack([np.frombuffer(run(input=matrix.tobytes()).stdout) for matrix in stack])
+    found = np.stack([np.frombuffer(run.stdout) for run in runs])
     return found[:, :size], found[:, size:].reshape(stack.shape)

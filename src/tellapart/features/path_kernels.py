@@ -92,6 +92,34 @@ def meet(
     return hops if near[3] < 0 else np.inf, spent
 
 
+@kernel
+def meet_sources(
+    graphs: tuple[Indices, Indices, Indices],
+    ways: tuple[Rows, Rows],
+    pairs: tuple[Integers, Indices, Indices, Indices],
+    start: int,
+    stop: int,
+    scratch: Indices,
+    result: Floats,
+) -> int:
+    """Fill in hops pair by pair, while that promises to beat one search of the whole graph.
+
+    Arguments are as in `search_sources`. Begins move past what is done. Returns the pairs left.
+    """
+    (offsets, _, graph_of_node), (_, ends, node_begins, node_ends) = graphs, pairs
+    indptr, left = ways[0][0], 0
+    for node in range(start, stop):
+        graph, item, work = graph_of_node[node], np.int64(node_begins[node]), 0
+        first, last = np.int64(offsets[graph]), offsets[graph + 1]
+        whole = last - first + indptr[last] - indptr[first]
+        while item < node_ends[node] and work * (node_ends[node] - item) < whole:
+            result[item], work = meet(ways, first, node, np.int64(ends[item, 1]), scratch)
+            item += 1
+        node_begins[node] = item
+        left += node_ends[node] - item
+    return left
+
+
 @helper
 def _push(keys: Floats, nodes: Indices, hole: int, key: float, node: int) -> None:
     while hole and keys[(hole - 1) >> 1] > key:
@@ -157,35 +185,30 @@ def add_lengths(
 def search_sources(
     graphs: tuple[Indices, Indices, Indices],
     structure: tuple[Indices, Indices, Floats],
-    backwards: Rows,
-    pairs: tuple[Integers, Indices, Indices],
+    pairs: tuple[Integers, Indices, Indices, Indices],
     start: int,
     stop: int,
-    scratch: tuple[Floats, Indices, Indices, Floats, Indices, Floats],
+    scratch: tuple[Floats, Indices, Floats, Indices, Floats],
     result: Floats,
 ) -> None:
     """Fill in the pairs that start at nodes ``start:stop``; with infinity where no path leads.
 
-    Empty lengths count hops, and empty ends stand for all pairs. Hops between listed pairs are
-    found one by one, for as long as that promises to beat one search of the whole graph.
+    Empty lengths count hops, and empty ends stand for all pairs. Otherwise a node has the items
+    from its begin to its end.
     """
     offsets, sizes, graph_of_node = graphs
     indptr, indices, lengths = structure
-    graph_items, ends, node_items = pairs
-    spare, queue, meeting, heap = scratch[0], scratch[1], scratch[2], scratch[3:]
-    ways = (indptr, indices), backwards
+    graph_items, ends, node_begins, node_ends = pairs
+    spare, queue, heap = scratch[0], scratch[1], scratch[2:]
     for node in range(start, stop):
         graph = graph_of_node[node]
         first, size = np.int64(offsets[graph]), np.int64(sizes[graph])
         source, missing, begin, end = node - first, size, np.int64(0), np.int64(0)
         if len(ends):
-            begin, end, row = np.int64(node_items[node]), np.int64(node_items[node + 1]), spare[0:]
+            begin, end = np.int64(node_begins[node]), np.int64(node_ends[node])
+            row, missing = spare[0:], np.int64(0)
             if begin == end:
                 continue
-            whole, missing, work = size + indptr[first + size] - indptr[first], np.int64(0), 0
-            while begin < end and not len(lengths) and work * (end - begin) < whole:
-                result[begin], work = meet(ways, first, node, np.int64(ends[begin, 1]), meeting)
-                begin += 1
             for item in range(begin, end):
                 missing += row[ends[item, 1] - first] != WANTED
                 row[ends[item, 1] - first] = WANTED

@@ -139,10 +139,10 @@ class _Plan:
         if self.lengths is not None and (self.lengths / _LARGEST_TOTAL).sum() > 1:
             raise InputError("the weights add up to more than a float holds: rescale them")
         self.pairs = pairs = Pairs(graphs, choice, by_source=True)
-        self._node_items, self._backwards = _NO_ITEMS, (graphs.arcs.indptr, graphs.arcs.indices)
+        self._node_items, forwards = _NO_ITEMS, (graphs.arcs.indptr, graphs.arcs.indices)
         self._meeting = self.lengths is None and not pairs.every
-        if self._meeting and graphs.directed:
-            self._backwards = pattern_of(graphs).transposed()[:2]
+        one_way = self._meeting and graphs.directed
+        self._ways = forwards, pattern_of(graphs).transposed()[:2] if one_way else forwards
         node_cost, bounds = 2.0 if self.lengths is None else 42.0, graphs.arc_offsets
         searches = 2.0 * (bounds[1:] - bounds[:-1]) + node_cost * graphs.sizes
         if pairs.every:
@@ -171,24 +171,30 @@ class _Plan:
         lengths = _HOPS if self.lengths is None else self.lengths
         structure = graphs.arcs.indptr, graphs.arcs.indices, lengths
         owners = graphs.node_offsets, graphs.sizes, graphs.graph_of_node
-        items, scratch = (pairs.offsets, pairs.ends, self._node_items), PerThread(self._scratch)
-        map_chunks(
-            lambda start, stop: path_kernels.search_sources(
-                owners, structure, self._backwards, items, start, stop, scratch.get(), result
-            ),
-            chunks_by_cost(self._segments, self._costs),
-            "Finding shortest paths",
-        )
+        items = pairs.offsets, pairs.ends, self._node_items[:-1].copy(), self._node_items[1:]
+        meeting, scratch = PerThread(self._meeting_scratch), PerThread(self._scratch)
+
+        def search(start: int, stop: int) -> None:
+            if not self._meeting or path_kernels.meet_sources(
+                owners, self._ways, items, start, stop, meeting.get(), result
+            ):
+                path_kernels.search_sources(
+                    owners, structure, items, start, stop, scratch.get(), result
+                )
+
+        map_chunks(search, chunks_by_cost(self._segments, self._costs), "Finding shortest paths")
         return result
 
     def _meeting_cost(self) -> float:
         """Return the mean operations for the hops of one pair, from a sample."""
-        graphs, ends, scratch = self.graphs, self.pairs.ends, self._scratch()[2]
-        ways = (graphs.arcs.indptr, graphs.arcs.indices), self._backwards
+        graphs, ends, scratch = self.graphs, self.pairs.ends, self._meeting_scratch()
         sample = ends[spread_sample(len(ends), _SAMPLES)]
         firsts = graphs.node_offsets[graphs.graph_of_node[sample[:, 0]]]
         rows = np.column_stack([firsts, sample]).tolist()
-        return 4 * float(np.mean([path_kernels.meet(ways, *row, scratch)[1] for row in rows]))
+        return 4 * float(np.mean([path_kernels.meet(self._ways, *row, scratch)[1] for row in rows]))
+
+    def _meeting_scratch(self) -> Indices:
+        return np.zeros((3, int(self.graphs.sizes.max())), np.int32)
 
     def _scratch(self) -> tuple[Array, ...]:
         size, bounds = int(self.graphs.sizes.max()), self.graphs.arc_offsets
@@ -196,7 +202,6 @@ class _Plan:
         return (
             np.full(size, float(path_kernels.UNREACHED)),
             np.empty(size + 1, np.int32),
-            np.zeros((3, size * self._meeting), np.int32),
             np.empty(offers),
             np.empty(offers, np.int32),
             np.full(size if offers else 0, np.inf),

@@ -150,12 +150,8 @@ class Routes:
         for start in nodes.start + LANES * spread_sample(blocks, samples):
             sources = self.order[start : min(start + LANES, nodes.stop)]
             layers = self._layers(pattern, nodes.start, sources, radius)
-            rows = degrees[self._ball[: layers[-1]]] + 2.0
-            if radius:  # Long rows at the rim are searched, and not read.
-                rim = rows[layers[-2] :]
-                np.minimum(rim, walk_kernels.LOOKUP_COST * len(rows), out=rim)
-            within = rows.cumsum()[layers - 1]
-            spent += _slowed(within.sum() + within[-1] * (half - radius + 1), len(rows))
+            within = (degrees[self._ball[: layers[-1]]] + 2.0).cumsum()[layers - 1]
+            spent += _slowed(within.sum() + within[-1] * (half - radius + 1), layers[-1])
         return float(blocks * spent / samples * (1 if pattern.reversible else 2))
 
     def _layers(self, pattern: Matrix, first: int, sources: Array, radius: int) -> Indices:

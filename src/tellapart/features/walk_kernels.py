@@ -28,9 +28,6 @@ from tellapart.features.arithmetic_kernels import (
 from tellapart.runtime.arrays import Array, Bools, Floats, Indices
 from tellapart.runtime.jit import helper, kernel
 
-LOOKUP_COST = 16
-"""A row this many times longer than the vector's support is searched, rather than read."""
-
 _COARSE, _COARSE_PER_NODE = 2.0**-14, 2.0**-23
 """A sum below this share of its grid is redone on a finer one; sooner if it may have many terms."""
 
@@ -90,41 +87,29 @@ def grow_ball(
 
 
 @helper
-def _with_term(total: Any, value: Any, other: Any, grid: Any, ring: Array, largest: bool) -> Any:
-    modulus = modulus_of(ring)
-    if isinstance(value, float):
-        if largest:
-            return larger(total, multiply(spread(value), other, modulus))
-    elif value == ring[ONE]:
-        return add(total, other, modulus)
-    return accumulate(total, spread(value), other, grid, modulus)
-
-
-@helper
 def _row_product(
     row: tuple[Indices, Array, np.uint64, np.uint64],
-    vector: tuple[Array, int, Indices, int, Indices, int],
+    vector: tuple[Array, int, Indices, int],
     grid: Any,
     ring: Array,
     largest: bool,
 ) -> Any:
     """Return the product of a row with the vectors; or, for floats, its ``largest`` term."""
     indices, values, arc, end = row
-    numbers, old, places, first, ball, support = vector
-    total = spread(ring[ZERO])
-    if np.int64(end - arc) > LOOKUP_COST * support:
-        for slot in range(support):
-            entry = lower_bound(indices, np.int64(arc), np.int64(end), ball[slot])
-            other = load(numbers, old + LANES * (slot + 1))
-            while entry < np.int64(end) and indices[entry] == ball[slot]:
-                total = _with_term(total, values[entry], other, grid, ring, largest)
-                entry += 1
-        return total
+    numbers, old, places, first = vector
+    total, modulus = spread(ring[ZERO]), modulus_of(ring)
     stride = np.uint64(ring[PLAIN])  # A 1 that the compiler cannot see: unrolling slows short rows.
     while arc < end:
         other = load(numbers, old + LANES * places[np.uint32(indices[arc] - first)])
-        total = _with_term(total, values[arc], other, grid, ring, largest)
-        arc += stride
+        value, arc = values[arc], arc + stride
+        if isinstance(value, float):
+            if largest:
+                total = larger(total, multiply(spread(value), other, modulus))
+                continue
+        elif value == ring[ONE]:
+            total = add(total, other, modulus)
+            continue
+        total = accumulate(total, spread(value), other, grid, modulus)
     return total
 
 
@@ -210,7 +195,7 @@ def diagonals(
             # The last squared norm bounds both products.
             fine = add(load(numbers, evens), load(numbers, evens), modulus) if gridded else zeros
             odd = even = trace = zeros
-            vector = numbers, old, places, first, ball, layers[min(step - 1, length - step + 1)]
+            vector = numbers, old, places, first
             rows = layers[min(step, length - step)]
             for row in range(1, rows + 1):
                 node, grid = np.uint32(ball[np.uint32(row - 1)]), zeros
