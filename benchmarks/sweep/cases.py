@@ -27,7 +27,10 @@ SMALL = 60
 GROWTH = 2
 """How much more a unit of work may cost in ten times the input, which leaves a cache or two."""
 
+KINDS = LARGE_PEER, SMALL_PEER, FLOOR, GROWN = "Peer", "Peer, at size 60", "Floor", "Growth"
+
 AREAS = sorted(path.stem.removeprefix("area_") for path in Path(__file__).parent.glob("area_*.py"))
+_NO_WORK = {"limits", "models.CostClass", "models.Model"}  # Settings, and `Model` once more.
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def cases(areas=(), pattern=""):
 
 def untimed():
     """The public functions, classes and commands that no case names. Results and errors aside."""
-    names = {f"tellapart:{name}" for name in COMMANDS} | set(_public(ta, ""))
+    names = {f"tellapart:{name}" for name in COMMANDS} | set(_public(ta, "")) - _NO_WORK
     return sorted(names - {name for case in cases() for name in case.names.split()})
 
 
@@ -112,7 +115,7 @@ def _does_work(kind):
 
 
 def measure(case, shape):
-    """Return the rows of one shape: those beside the peer or floor, and the growth."""
+    """Yield the rows of one shape, each with its kind."""
     beside, small, large = case.beside, sample(shape, case.size // 10), sample(shape, case.size)
     case.call(sample(shape, SMALL))  # Compiles.
 
@@ -130,8 +133,12 @@ def measure(case, shape):
         work = f"{case.work}: {shape}, size {case.size:,}"
         return Row(work, after, f"{factor:.3g} times a tenth of it", factor * before, within=GROWTH)
 
-    sizes = [SMALL] * (beside.within is None) + [beside.size or case.size // 10] if beside else []
-    return [_settled(partial(compared, size)) for size in sizes], _settled(grown)
+    if beside is not None:
+        if beside.within is None:
+            yield SMALL_PEER, _settled(partial(compared, SMALL))
+        kind = LARGE_PEER if beside.within is None else FLOOR
+        yield kind, _settled(partial(compared, beside.size or case.size // 10))
+    yield GROWN, _settled(grown)
 
 
 def _settled(measured):

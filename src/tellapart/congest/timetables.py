@@ -10,7 +10,7 @@ import numpy as np
 from tellapart.congest import timetable_kernels
 from tellapart.congest.node import Node, Steps
 from tellapart.congest.topology import far_ports, require_connected
-from tellapart.graphs.arcs import sort_order
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices, offsets_of
 from tellapart.runtime.limits import require_memory, require_work

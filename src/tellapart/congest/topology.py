@@ -7,8 +7,9 @@ import numpy as np
 
 from tellapart.congest.topology_kernels import find_largest
 from tellapart.features.path_kernels import UNREACHED, count_hops
-from tellapart.graphs.arcs import Arcs, sort_order
+from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.building import from_edges
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.convert import as_graphs
 from tellapart.runtime.arrays import Array, Indices, frozen, offsets_of

@@ -7,7 +7,7 @@ import numpy as np
 from tellapart.features.arithmetic_kernels import PRIME, add_rows, invert_each, multiply_each
 from tellapart.features.operators import STOCHASTIC, degrees_of
 from tellapart.features.residues import FLOAT_RING, encode
-from tellapart.graphs.arcs import count_keys, sort_order
+from tellapart.graphs.counting import count_keys, sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Bools, Floats, Indices, frozen, offsets_of, owners_of
 from tellapart.runtime.threads import even_chunks

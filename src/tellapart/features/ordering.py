@@ -9,8 +9,8 @@ import numpy as np
 from tellapart.features import ordering_kernels as kernels
 from tellapart.features.costs import STEP_BUDGET, Cost, run_in_steps
 from tellapart.features.simple import simplified
-from tellapart.graphs.arcs import count_keys
 from tellapart.graphs.building import from_edges
+from tellapart.graphs.counting import count_keys
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Indices, Integers, frozen, offsets_of, owners_of
 from tellapart.runtime.limits import memory_limit, require_indexable, work_limit

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tellapart.features.costs import Cost
-from tellapart.graphs.arcs import sort_order
+from tellapart.graphs.counting import sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers, frozen
 from tellapart.runtime.errors import InputError, require_choice

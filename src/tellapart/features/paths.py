@@ -20,7 +20,7 @@ from tellapart.features.residues import (
     key_of,
     ring_of,
 )
-from tellapart.graphs.arcs import count_keys
+from tellapart.graphs.counting import count_keys
 from tellapart.io.convert import as_graphs
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers, frozen, offsets_of
 from tellapart.runtime.errors import InputError

@@ -13,7 +13,7 @@ from tellapart.features import walk_kernels
 from tellapart.features.arithmetic_kernels import LANES
 from tellapart.features.costs import spread_sample
 from tellapart.features.matrices import Matrix, pattern_of
-from tellapart.graphs.arcs import count_keys
+from tellapart.graphs.counting import count_keys
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, Indices
 

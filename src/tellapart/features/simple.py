@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tellapart.graphs.arcs import Arcs, count_keys, sort_order
+from tellapart.graphs.arcs import Arcs
+from tellapart.graphs.counting import count_keys, sort_order
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import offsets_of
 

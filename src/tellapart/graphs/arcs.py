@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 
 from tellapart.graphs import arc_kernels
-from tellapart.graphs.counting import count_keys as count_keys
-from tellapart.graphs.counting import gather as gather
-from tellapart.graphs.counting import sort_order as sort_order
 from tellapart.graphs.labels import Labels
 from tellapart.runtime.arrays import Floats, Indices, frozen, owners_of
 from tellapart.runtime.threads import map_chunks, weighted_chunks
@@ -90,6 +87,6 @@ def _inspect(indptr: Indices, indices: Indices, codes: Indices) -> int:
     if len(indices) < _FEW_ARCS:
         flags, balance = inspect(0, len(indptr) - 1)
     else:
-        found, surpluses = zip(*map_chunks(inspect, weighted_chunks(indptr, 16)), strict=True)
+        found, surpluses = zip(*map_chunks(inspect, weighted_chunks(indptr, 4)), strict=True)
         flags, balance = reduce(or_, found), sum(surpluses)
     return int(flags | arc_kernels.ONE_WAY * (balance != 0))

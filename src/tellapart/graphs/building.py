@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from tellapart.graphs.annotations import Source
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Field, Labels
-from tellapart.graphs.sorting import outside_error
-from tellapart.graphs.sorting import sort_arcs as sort_arcs
+from tellapart.graphs.sorting import outside_error, sort_arcs
 from tellapart.graphs.sorting_kernels import NOTHING, REPEATS, REVERSES
 from tellapart.runtime.arrays import Array, Floats, Indices, offsets_of, owners_of
 from tellapart.runtime.errors import InputError, require_choice

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tellapart.graphs.arcs import count_keys
+from tellapart.graphs.counting import count_keys
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Bools, Indices, offsets_of, owners_of, positions_of
 from tellapart.runtime.limits import require_indexable, require_memory

@@ -9,9 +9,10 @@ from tellapart import features
 from tellapart.features.costs import Cost
 from tellapart.features.operators import degree_bits
 from tellapart.features.residues import ERROR_BITS, PRIME_BITS
-from tellapart.graphs.building import node_offsets, sort_arcs
+from tellapart.graphs.building import node_offsets
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import DEFAULT_LABEL, Labels
+from tellapart.graphs.sorting import sort_arcs
 from tellapart.models.neighborhoods import Neighborhoods
 from tellapart.models.parts import HARD, LINEAR, Change, CostClass, Step, digested, with_labels
 from tellapart.refinement.fingerprints import pooled

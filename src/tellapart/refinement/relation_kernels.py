@@ -31,7 +31,7 @@ def join_directions(
     count, unequals, last = 0, 0, len(out.members) - 1
     to, fro = 0, 0
     for node in range(start, stop):
-        i, j, before, previous = np.int64(out.starts[node]), np.int64(back.starts[node]), count, -1
+        i, j, before, previous = int(out.starts[node]), int(back.starts[node]), count, -1
         i_stop, j_stop = out.stops[node], back.stops[node]
         while (i < i_stop) | (j < j_stop):  # No branch below depends on which list comes next.
             at_i, at_j = np.uint32(min(i, last)), np.uint32(min(j, last))
