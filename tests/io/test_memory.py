@@ -209,3 +209,11 @@ def test_no_library_is_imported_to_recognize_its_objects():
         "sys.exit(bool({'networkx', 'torch', 'igraph', 'pandas', 'rdkit'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("directed", [None, False])
+def test_edges_listed_both_ways_take_a_target_for_each_row(directed):
+    graphs = ta.as_graphs([(1, 0), (1, 2), (2, 2), (0, 1), (2, 1)], directed=directed)
+    annotated = ta.annotate(graphs, targets=[5, 6, 7, 5, 6], task="edge")
+    assert annotated.edges.tolist() == [[1, 2], [2, 2], [0, 1]]
+    assert annotated.targets.values.ravel().tolist() == [6, 7, 5]

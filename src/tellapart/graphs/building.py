@@ -74,6 +74,9 @@ def from_edges(
             identities = Labels.join(labels, _join(rest, len(tails), "edges"))
     drop = REPEATS if merge else REVERSES if both_ways else NOTHING
     arcs, places = sort_arcs(size, tails, heads, labels, weights, undirected, drop, identities)
+    if drop == REVERSES and len(arcs) == len(tails):
+        # Every row has its reverse, so each keeps its own arc: targets may be given by row.
+        arcs, places = sort_arcs(size, tails, heads, labels, weights)
     _require_no_crossing(offsets, tails, heads)
     input_arcs = places[places >= 0] if drop and places.min(initial=0) < 0 else places
     repeats = merged + (len(places) - len(input_arcs)) * merge
