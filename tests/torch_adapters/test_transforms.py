@@ -91,6 +91,13 @@ def test_graphs_that_a_subset_leaves_out_are_not_read(nested):
     assert ta.as_graphs(subset).sizes.tolist() == [4, 3, 4]
 
 
+def test_a_subset_of_one_graph_keeps_its_fields_that_are_no_tensors():
+    dataset = stored([Data(x=torch.ones(2, 1), smiles=text, tags=[text]) for text in ("CC", "CO")])
+    (graph,) = VirtualNode().apply_to(dataset[1:])
+    assert (graph.smiles, graph.tags) == ("CO", ["CO"])
+    assert dataset[1].smiles == "CO"
+
+
 def test_a_graph_without_edges_may_hold_empty_tensors_of_any_type():
     bond = Data(edge_index=EDGE, edge_attr=torch.ones(2, 3, dtype=torch.long), num_nodes=2)
     atom = Data(edge_index=torch.tensor([]), edge_attr=torch.tensor([]), num_nodes=1)

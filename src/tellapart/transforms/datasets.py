@@ -46,7 +46,11 @@ class Graphs(InMemoryDataset):  # type: ignore[misc]
 def join(dataset: Any) -> tuple[Any, Joined]:
     """Return an ``InMemoryDataset`` to hold a result, and a copy of all graphs end to end."""
     if (storage := storage_of(dataset)) is not None:
-        return copy.copy(dataset), Joined(*storage, local=True)
+        joined = Joined(*storage, local=True)
+        for name in storage.slices if len(storage.sizes) == 1 else ():
+            if isinstance(joined.fields[name], list):  # PyG stores a lone graph as it is.
+                joined.fields[name] = joined.fields[name][0]
+        return copy.copy(dataset), joined
     listable = isinstance(dataset, Iterable | torch.utils.data.Dataset)
     if not listable or isinstance(dataset, BaseData | GraphSet | str):
         raise InputError(
