@@ -104,6 +104,14 @@ def test_parallel_edges_are_read_out_with_their_own_features():
         assert part.graphs.arcs.indices[part.arcs].tolist() == part.nodes[:, 1].tolist()
 
 
+def test_edge_features_of_a_changed_graph_get_no_bound():
+    models = ["wl+virtual-node+resistance", "wl+resistance+virtual-node"]
+    report = ta.audit(nx.cycle_graph(6), [0, 1] * 3, "edge", models=models)
+    skipped = {trial.model: trial.skipped for trial in report.models}
+    assert "before those that change the graph" in skipped[models[0]]
+    assert skipped[models[1]] is None
+
+
 def test_a_complete_graph_has_no_negatives():
     with pytest.raises(ta.InputError, match="no negative link"):
         ta.audit(nx.complete_graph(5), task="link")

@@ -121,9 +121,9 @@ def test_a_fault_above_twenty_nodes_is_caught(size):
     found = ta.probe(Amended(term))
     assert (found.invariant, found.batch_independent) == (False, True)
     assert not found.beyond_wl
-    (graph,), (relabeled,) = found.witnesses["invariant"].inputs
+    (graph,), (relabelled,) = found.witnesses["invariant"].inputs
     assert graph.num_nodes > 20
-    assert not ta.compare(graph, relabeled, "iso").distinguished
+    assert not ta.compare(graph, relabelled, "iso").distinguished
     assert ta.probe(Amended(term), max_nodes=20).invariant is True
 
 

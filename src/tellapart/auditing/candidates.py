@@ -15,6 +15,7 @@ from tellapart.models.refining import Coloring, refine
 from tellapart.refinement.multisets import combine
 from tellapart.refinement.relations import Direction
 from tellapart.runtime.arrays import Indices
+from tellapart.runtime.errors import InputError
 
 _LONGER_WALKS = (20, 24, 32)
 _EDGE_FEATURES = ["common-neighbors", "marked-ends"]
@@ -75,6 +76,12 @@ class Candidate:
 
     def estimate(self, task: Task) -> Cost:
         """Estimate the operations and bytes of `run`. Raises InputError if it cannot run."""
+        kinds = [step.items for step in self.model.steps]
+        if task.level == "edge" and "graphs" in kinds and "arcs" in kinds[kinds.index("graphs") :]:
+            raise InputError(
+                "an edge is read out with features of the given graph, so name the steps on edges "
+                "before those that change the graph"
+            )
         costs = [self.model.estimate(task.graphs)]
         if task.nodes is not None:
             costs += [extra.estimate(task.graphs, task.nodes) for extra in self.extras]

@@ -23,7 +23,7 @@ def probe(
 
     A copy of the model runs in evaluation mode. It is tested for determinism, for invariance under
     the order of nodes and edges, and for independence of its batch mates. A pair counts as
-    separated only if its outputs differ by far more than relabeling the same graph makes them
+    separated only if its outputs differ by far more than relabelling the same graph makes them
     differ. Findings are about these weights on these graphs: they prove nothing about others.
 
     Parameters
@@ -39,11 +39,11 @@ def probe(
         A ``Data`` that the model takes, before ``transform``. The probe's graphs get the same
         fields, with rows from it. By default they have an ``x`` as wide as the first layer wants.
     transform
-        The model's preprocessing, applied to each graph after it is relabeled.
+        The model's preprocessing, applied to each graph after it is relabelled.
     max_nodes
         The size of the largest graph that the probe makes.
     seed
-        Draws the graphs and their relabelings.
+        Draws the graphs and their relabellings.
 
     Examples
     --------

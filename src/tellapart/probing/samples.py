@@ -1,4 +1,4 @@
-"""The graphs that a model is shown: made with its kind of features, and relabeled."""
+"""The graphs that a model is shown: made with its kind of features, and relabelled."""
 
 import copy
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _SIZES = 8
 class Sample:
     """One graph, with its fields sorted by what their rows belong to.
 
-    ``places`` is where each node went, if this is a relabeled copy.
+    ``places`` is where each node went, if this is a relabelled copy.
     """
 
     size: int
@@ -56,7 +56,7 @@ class Sample:
         fields = {name: convert(v) for name, v in (self.nodes | self.edges | self.others).items()}
         return Data(edge_index=torch.tensor(self.ends), num_nodes=self.size, **fields)
 
-    def relabeled(self, generator: np.random.Generator) -> "Sample":
+    def relabelled(self, generator: np.random.Generator) -> "Sample":
         """Return the same graph with its nodes and its edges in a random order."""
         nodes, edges = generator.permutation(self.size), generator.permutation(self.ends.shape[1])
         places = nodes.argsort()

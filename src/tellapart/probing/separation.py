@@ -1,4 +1,4 @@
-"""Whether a model separates a pair, judged against the noise between relabelings."""
+"""Whether a model separates a pair, judged against the noise between relabellings."""
 
 from collections.abc import Sequence
 
@@ -31,10 +31,10 @@ def judge_pairs(
 def _judge(
     runner: Runner, pair: Pair, together: bool, generator: np.random.Generator
 ) -> PairVerdict:
-    # In a regular graph every order of a sum is the same, so relabeling would show no rounding.
+    # In a regular graph every order of a sum is the same, so relabelling would show no rounding.
     # A third graph, one edge away, shows how much there is.
     graphs = pair.first, pair.second, pair.first.rewired(generator)
-    copies = [graph.relabeled(generator) for _ in range(_COPIES) for graph in graphs]
+    copies = [graph.relabelled(generator) for _ in range(_COPIES) for graph in graphs]
     batches = [copies] if together else [[each] for each in copies]
     outputs = [np.sort(out, axis=0) for batch in batches for out in runner.outputs(batch)]
     separated, ratio = _verdict(outputs[::3], outputs[1::3], outputs[2::3], runner.epsilon)
@@ -69,6 +69,6 @@ def _usable(outputs: list[Array]) -> bool:
 
 
 def _spread(outputs: list[Array]) -> Array:
-    """Return how far each column moves between relabelings, at the row where it moves most."""
+    """Return how far each column moves between relabellings, at the row where it moves most."""
     spread: Array = np.ptp(outputs, axis=0).max(axis=0, initial=0).astype(np.float64)
     return spread

@@ -11,7 +11,7 @@ from tellapart.probing.samples import Sample
 from tellapart.runtime.arrays import Array, Floats
 from tellapart.runtime.errors import InputError
 
-_RELABELINGS = 2
+_RELABELLINGS = 2
 _ROUNDING_POWER, _FAULT_POWER = 0.75, 0.4
 """A relative change up to epsilon to the first is rounding; past the second, it is a fault."""
 
@@ -42,13 +42,15 @@ def magnitudes(outputs: Sequence[Array]) -> Floats:
 def check_soundness(
     runner: Runner, graphs: list[Sample], generator: np.random.Generator
 ) -> dict[str, Check]:
-    """Compare each graph's output alone with its output again, relabeled, and among others."""
+    """Compare each graph's output alone with its output again, relabelled, and among others."""
     judge = _Judge(runner, graphs)
     checks = {"deterministic": judge.check([_Trial(graph, [graph]) for graph in graphs])}
     if checks["deterministic"].passed is False:
         hidden = Check(None, "the model's own randomness hides it")
         return checks | {"invariant": hidden, "batch_independent": hidden}
-    copies = [(graph, graph.relabeled(generator)) for graph in graphs for _ in range(_RELABELINGS)]
+    copies = [
+        (graph, graph.relabelled(generator)) for graph in graphs for _ in range(_RELABELLINGS)
+    ]
     checks["invariant"] = judge.check([_Trial(graph, [other]) for graph, other in copies])
     if runner.level == "batch":
         return checks | {"batch_independent": Check(None, "it returns one result for a batch")}
