@@ -100,9 +100,19 @@ def test_the_engine_finishes_deep_subgraphs(name, drawn, depth, direction, plain
         mock.patch.object(representatives, "_BATCH_SIZE", batch),
     ):
         coloring, found = run(depth)
-    assert found == run(depth)[1]
+    hashed, expected = run(depth)
+    assert found == expected
+    assert coloring.depth <= hashed.depth
     assert found[:2] == run(coloring.depth)[1][:2]
     assert not coloring.stable or found[:2] == run(None)[1][:2]
+
+
+def test_deep_subgraphs_that_differ_add_no_rounds_to_the_depth():
+    graphs = build(plain.cycles(100, 104), plain.cycles(102, 102))
+    coloring = ta.refine(graphs, "marked-wl")
+    # In the longest cycle, the node opposite the mark is alone in its class after 51 rounds,
+    # but for the other cycle, from which the next round parts it.
+    assert (coloring.depth, coloring.stable) == (52, True)
 
 
 def test_long_paths_take_quadratic_work_unless_fingerprints_are_wanted():

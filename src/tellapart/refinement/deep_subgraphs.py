@@ -1,16 +1,17 @@
 """Subgraphs that take many rounds, side by side in the engine, which reads only what changed."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from tellapart.graphs.labels import number_rows
-from tellapart.refinement.engine import initial_colors, refine_colors
+from tellapart.refinement.engine import History, initial_colors, refine_colors
 from tellapart.refinement.multisets import combine, multiset_classes
 from tellapart.refinement.representatives import representatives
 from tellapart.refinement.subgraphs import Subgraphs, evident_orbits
-from tellapart.runtime.arrays import Array, Indices, Integers, frozen, offsets_of
+from tellapart.runtime.arrays import Array, Indices, Integers, frozen, offsets_of, owners_of
 
 
 class JointRounds:
@@ -20,8 +21,10 @@ class JointRounds:
 
     Attributes
     ----------
-    depth, stable
-        As in `History`, over all that has been refined so far.
+    depth
+        After `of_roots`, the first depth at which each subgraph is stable and their classes final.
+    stable
+        As in `History`, over all those subgraphs.
     """
 
     def __init__(self, subgraphs: Subgraphs, sizes: Integers, most_rounds: int | None) -> None:
@@ -35,8 +38,12 @@ class JointRounds:
         roots = deep[firsts]
 
         def classify(items: Integers) -> Indices:
-            _, offsets, inner = self._refine(roots[items], colors)
-            return multiset_classes(offsets, inner)[0]
+            _, offsets, history = self._refine(roots[items], colors)
+            classes, leaders = multiset_classes(offsets, history.colors)
+            parted = len(leaders) > len(np.unique(colors[roots[items]]))
+            self.depth = max(self.depth, _own_depth(history, offsets) if parted else history.depth)
+            self.stable &= history.stable
+            return classes
 
         split[deep] = len(colors) + self._in_batches(roots, colors, classify)[orbits]
         return split
@@ -52,7 +59,8 @@ class JointRounds:
         rows_of, table = np.split(asked, starts[1:]), np.zeros_like(colors)
 
         def classify(items: Integers) -> Array:
-            nodes, offsets, inner = self._refine(roots[items], colors)
+            nodes, offsets, history = self._refine(roots[items], colors)
+            inner = history.colors
             # A color first occurs in the subgraph that stands for its class in every batch.
             firsts = np.unique(inner, return_index=True)[1]
             places = 1 + firsts - offsets[offsets.searchsorted(firsts, side="right") - 1]
@@ -72,7 +80,7 @@ class JointRounds:
         sizes = self._sizes[roots] + np.diff(graphs.arc_offsets)[graphs.graph_of_node[roots]]
         return representatives(colors[roots], sizes, classify, "Refining subgraphs")
 
-    def _refine(self, roots: Integers, colors: Indices) -> tuple[Indices, Indices, Indices]:
+    def _refine(self, roots: Integers, colors: Indices) -> tuple[Indices, Indices, History]:
         """Return the nodes of the subgraphs, where each one starts, and their joint colors."""
         members, parts = zip(*map(self._subgraphs.cut_out, roots.tolist()), strict=True)
         nodes, sizes = np.concatenate(members), self._sizes[roots]
@@ -86,6 +94,15 @@ class JointRounds:
         )
         labels = 2 * initial_colors(self._subgraphs.graphs)[nodes] + (nodes == roots.repeat(sizes))
         start = combine(colors[roots].repeat(sizes), labels)
-        history = refine_colors(relations, start, self._most_rounds)
-        self.depth, self.stable = max(self.depth, history.depth), self.stable and history.stable
-        return nodes, offsets, history.colors
+        return nodes, offsets, refine_colors(relations, start, self._most_rounds)
+
+
+def _own_depth(history: History, offsets: Indices) -> int:
+    """Leave out the last rounds, which only set apart the nodes of subgraphs known to differ."""
+    owners = owners_of(offsets)
+
+    def counts(depth: int) -> tuple[int, int]:
+        colors = history.at(depth)
+        return combine(owners, colors).max(), len(multiset_classes(offsets, colors)[1])
+
+    return bisect_left(range(history.depth), counts(history.depth), key=counts)
