@@ -61,7 +61,7 @@ def routed(singly, hub_degrees):
     """Plan even the least graph, with its route and its hubs decided here."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(powers, "_ONE_CALL", -1)
-        patch.setattr(routes, "_LARGE_GRAPH", 2)
+        patch.setattr(routes, "LARGE_GRAPH", 2)
         patch.setattr(routes, "_HUB_DEGREES", hub_degrees)
         patch.setattr(routes.Routes, "hub_cost", lambda *_: 0)
         patch.setattr(routes.Routes, "_expands", lambda *_: singly)
@@ -154,6 +154,13 @@ def test_probabilities_keep_every_bit_in_any_node_order(directed):
     for graphs in (ta.as_graphs(graph), ta.as_graphs(nx.to_scipy_sparse_array(graph))):
         one, other = (closed_walks(g, 9, "random-walk") for g in (graphs, shuffle(graphs)))
         assert np.array_equal(np.unique(one, axis=0), np.unique(other, axis=0))
+
+
+@pytest.mark.parametrize("length", [2, 3])
+def test_probabilities_keep_every_bit_alone_and_among_copies(length):
+    graph = nx.disjoint_union(nx.gnm_random_graph(40, 110, seed=1), nx.empty_graph(480))
+    together = closed_walks([graph] * 3, length, "random-walk")
+    assert closed_walks(graph, length, "random-walk").tolist() == together[:520].tolist()
 
 
 def test_csl_needs_length_eight():

@@ -63,6 +63,14 @@ def degree_bits(graphs: GraphSet) -> float:
     return math.log2(busiest) + math.log2(max(heaviest, 1)) + fraction_bits(arcs.weights)
 
 
+def walk_bits(graphs: GraphSet, length: int, operator: str) -> float:
+    """Bound the bits of the numerator of a difference of two diagonal entries."""
+    step = degree_bits(graphs) + (operator == "laplacian")
+    if operator in STOCHASTIC:  # A denominator may hold every degree of its graph.
+        step *= 2 * int(graphs.sizes.max(initial=0))
+    return 1 + length * step
+
+
 def degrees_of(graphs: GraphSet) -> Floats:
     """Return the total weight that leaves each node, rounded alike in every node order."""
     arcs = graphs.arcs

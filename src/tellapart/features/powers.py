@@ -1,7 +1,7 @@
 """The diagonals of an operator's powers in one ring: limits, threads, and each graph's route."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from tellapart.features.arithmetic_kernels import LANES
 from tellapart.features.costs import Cost, PerThread, chunks_by_cost
 from tellapart.features.hubs import Hubs
 from tellapart.features.matrices import Matrix, walk_matrix
-from tellapart.features.operators import STOCHASTIC
+from tellapart.features.operators import STOCHASTIC, walk_bits
 from tellapart.features.residues import FLOAT_RING, RESIDUE_SLOWDOWN
-from tellapart.features.routes import OWN_ORDER, Routes, block_cost
+from tellapart.features.routes import LARGE_GRAPH, OWN_ORDER, Routes, block_cost
 from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, offsets_of
@@ -38,7 +38,8 @@ class Powers:
         blocks = self._largest // LANES + 1
         operations = float(blocks * block_cost(nodes, arcs, length, graphs.directed))
         memory = 8.0 * nodes * (length + 1) + 24 * arcs
-        if operations > _ONE_CALL:
+        # A large graph takes the same route, and so rounds alike, alone and in any set.
+        if operations > _ONE_CALL or self._largest > LARGE_GRAPH:
             self._routes = routes = Routes(graphs, length)
             operations = float(routes.costs.sum())
             for graph, groups in routes.hubs.items():
@@ -52,6 +53,11 @@ class Powers:
 
     def __str__(self) -> str:
         return f"closed walks of length {self.length:,} at {self.graphs.num_nodes:,} nodes"
+
+    @cached_property
+    def bits(self) -> float:
+        """The `walk_bits` of these diagonals."""
+        return walk_bits(self.graphs, self.length, self.operator)
 
     def floats(self, absolute: bool = False) -> Floats:
         """Return the diagonals as floats; if ``absolute``, with every term made positive."""

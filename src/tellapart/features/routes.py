@@ -19,7 +19,7 @@ from tellapart.runtime.arrays import Array, Floats, Indices
 
 OWN_ORDER: Indices = np.empty(0, np.int32)
 
-_LARGE_GRAPH = 512
+LARGE_GRAPH = 512
 _HUB_DEGREES = 16
 """A hub has this many times the mean degree, so its arcs alone pay for setting it apart."""
 
@@ -57,7 +57,7 @@ class Routes:
         self.order, self.singly = OWN_ORDER, np.zeros(len(graphs), np.bool_)
         self.hubs: dict[int, list[Indices]] = {}
         self.is_hub = np.zeros(graphs.num_nodes, np.bool_)
-        if large := np.flatnonzero(graphs.sizes > _LARGE_GRAPH).tolist():
+        if large := np.flatnonzero(graphs.sizes > LARGE_GRAPH).tolist():
             self._plan(large)
 
     def hub_cost(self, graph: int) -> float:

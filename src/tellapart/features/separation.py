@@ -8,7 +8,7 @@ import numpy as np
 from tellapart.features.operators import Operator
 from tellapart.features.powers import ADVICE
 from tellapart.features.residues import choose_primes, draw_primes, primes_to_hold
-from tellapart.features.walks import plan_walks, value_bits, walk_residue_cost, walk_residues
+from tellapart.features.walks import plan_walks, walk_residue_cost, walk_residues
 from tellapart.graphs.building import concatenate
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
@@ -75,7 +75,7 @@ def separate(pair: GraphSet, operator: str, longest: int | None, totals: bool) -
         powers = plan_walks(pair, length, operator)
         if size != pair.sizes[1]:
             return Separation(0, 0, True)
-        bits = value_bits(powers) + math.log2(size + 1)
+        bits = powers.bits + math.log2(size + 1)
         needed = primes_to_hold(bits)
         proved = needed * (walk_residue_cost(powers, 1).operations + _PRIME_WORK) <= _PROOF_WORK
         primes = draw_primes(0, needed) if proved else choose_primes(0, 2 * size + length, bits)

@@ -12,7 +12,6 @@ from tellapart.features.operators import (
     STOCHASTIC,
     Operator,
     check_operator,
-    degree_bits,
     degrees_of,
 )
 from tellapart.features.powers import ADVICE, Powers
@@ -148,14 +147,6 @@ def plan_walks(graphs: Any, length: int, operator: str) -> Powers:
     return Powers(graphs, require_count("length", length), operator)
 
 
-def value_bits(powers: Powers) -> float:
-    """Bound the bits of the numerator of a difference of two diagonal entries."""
-    step = degree_bits(powers.graphs) + (powers.operator == "laplacian")
-    if powers.operator in STOCHASTIC:  # A denominator may hold every degree of its graph.
-        step *= 2 * int(powers.graphs.sizes.max(initial=0))
-    return 1 + powers.length * step
-
-
 def walk_residue_cost(powers: Powers, primes: int) -> Cost:
     """Return the cost of `walk_residues` for that many primes."""
     return powers.cost if _fit_floats(powers) else powers.residue_cost(primes)
@@ -189,12 +180,12 @@ def require_finite(values: Floats) -> None:
 
 
 def _key_primes(powers: Powers, seed: int | None) -> list[int]:
-    return choose_primes(seed, powers.graphs.num_nodes, value_bits(powers))
+    return choose_primes(seed, powers.graphs.num_nodes, powers.bits)
 
 
 def _fit_floats(powers: Powers) -> bool:
     """Whether the degrees alone show that floats give exact counts."""
-    return powers.operator not in STOCHASTIC and _whole(powers.graphs) and value_bits(powers) < 54
+    return powers.operator not in STOCHASTIC and _whole(powers.graphs) and powers.bits < 54
 
 
 def _whole(graphs: GraphSet) -> bool:
@@ -207,14 +198,14 @@ def _exact_counts(powers: Powers, values: Floats) -> Array:
     graphs = powers.graphs
     weights, bounds = graphs.arcs.weights, values
     signed = powers.operator == "laplacian" or (weights is not None and (weights < 0).any())
-    if signed and value_bits(powers) >= 54:
+    if signed and powers.bits >= 54:
         bounds = powers.floats(absolute=True)
     # Where no term is negative, every term that enters a count is at most that count.
     largest = float(bounds.max(initial=1))
     if largest < EXACT_FLOATS:
         return values.astype(np.int64)
     huge = ~(bounds < 2.0 ** (PRIME_BITS - 2))  # One prime holds all other counts, with their sign.
-    bits = unknown = value_bits(powers)
+    bits = unknown = powers.bits
     if finite := math.isfinite(largest):  # The floats give the leading bits, and primes the rest.
         roundings = (powers.length + 2) * (len(graphs.arcs) + 3 * graphs.num_nodes)
         bits = math.log2(largest)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tellapart import features
 from tellapart.features.costs import Cost
-from tellapart.features.operators import degree_bits
+from tellapart.features.operators import walk_bits
 from tellapart.features.residues import ERROR_BITS, PRIME_BITS
 from tellapart.graphs.building import node_offsets
 from tellapart.graphs.graphset import GraphSet
@@ -56,8 +56,8 @@ class Walks(Step):
         return features.closed_walks(graphs, self.length, self.operator, scaled=True)
 
     def error(self, graphs: GraphSet) -> float:
-        small = self.operator == "adjacency" and 1 + self.length * degree_bits(graphs) < PRIME_BITS
-        return 0.0 if small else KEY_ERROR
+        bits = walk_bits(graphs, self.length, self.operator)
+        return 0.0 if self.operator == "adjacency" and bits < PRIME_BITS else KEY_ERROR
 
 
 @dataclass(frozen=True, repr=False)
