@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tellapart.features.arithmetic_kernels import PRIME, add_rows, invert_each, multiply_each
-from tellapart.features.operators import STOCHASTIC, degrees_of
+from tellapart.features.operators import STOCHASTIC, weighted_degrees
 from tellapart.features.residues import FLOAT_RING, encode
 from tellapart.graphs.counting import count_keys, sort_order
 from tellapart.graphs.graphset import GraphSet
@@ -109,7 +109,7 @@ def walk_matrix(graphs: GraphSet, operator: str, ring: Array) -> Matrix:
 def ring_degrees(graphs: GraphSet, weights: Array, ring: Array) -> Array:
     """Return the total weight that leaves each node, given the weights in the ring."""
     if ring is FLOAT_RING:
-        return degrees_of(graphs)
+        return weighted_degrees(graphs)
     degrees = np.zeros(graphs.num_nodes, np.int64)
     add_rows(graphs.arcs.indptr, weights, ring, degrees)
     return degrees
@@ -117,7 +117,7 @@ def ring_degrees(graphs: GraphSet, weights: Array, ring: Array) -> Array:
 
 def _float_walk(graphs: GraphSet, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Return a random walk's values, scales and masses."""
-    degrees = degrees_of(graphs)
+    degrees = weighted_degrees(graphs)
     degrees[degrees == 0] = 1
     if graphs.arcs.weights is None:
         return weights, 1 / degrees, degrees

@@ -71,7 +71,7 @@ def walk_bits(graphs: GraphSet, length: int, operator: str) -> float:
     return 1 + length * step
 
 
-def degrees_of(graphs: GraphSet) -> Floats:
+def weighted_degrees(graphs: GraphSet) -> Floats:
     """Return the total weight that leaves each node, rounded alike in every node order."""
     arcs = graphs.arcs
     if arcs.weights is None:
@@ -90,9 +90,9 @@ def sparse_operator(graphs: GraphSet, operator: str) -> "csr_array[np.float64]":
     check_operator(graphs, operator)
     adjacency = graphs.adjacency()
     if operator == "laplacian":
-        return csr_array(diags_array(degrees_of(graphs)) - adjacency)
+        return csr_array(diags_array(weighted_degrees(graphs)) - adjacency)
     if operator in STOCHASTIC:
-        degrees = degrees_of(graphs)
+        degrees = weighted_degrees(graphs)
         degrees[degrees == 0] = np.inf
         left, right = degrees[owners_of(adjacency.indptr)], degrees[adjacency.indices]
         adjacency.data /= left if operator == "random-walk" else np.sqrt(left) * np.sqrt(right)

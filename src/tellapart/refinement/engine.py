@@ -172,12 +172,7 @@ class _Engine:
         self.is_small = self.dense_work <= _SMALL_WORK  # Then every round is dense and unpacked.
         # Packed sums would make the names depend on the numbering.
         self.may_pack = keys is None and not self.is_small
-        indptr = relations.indptr
-        self.degrees = (  # How many entries name each node: the work of recoloring it.
-            indptr[1:] - indptr[:-1]
-            if relations.symmetric
-            else count_keys(relations.indices, self.size)
-        )
+        self.degrees = relations.times_seen()  # The work of recoloring each node.
 
     def run(self, depth: int) -> bool:
         """Run rounds up to a depth, and return whether the colors are known to be stable."""

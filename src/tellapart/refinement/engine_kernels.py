@@ -13,7 +13,7 @@ from tellapart.refinement.multiset_kernels import (
 )
 from tellapart.runtime.arrays import Indices, Integers, Words
 from tellapart.runtime.hash_kernels import mix
-from tellapart.runtime.jit import kernel
+from tellapart.runtime.jit import helper, kernel
 
 CLASSES, DEPTH, CHANGED, WORK = range(4)
 """Positions in `State.counters`: the classes; the rounds that split one; the nodes that the last
@@ -40,7 +40,7 @@ class State(NamedTuple):
 
 
 class Grouping(NamedTuple):
-    """The scratch space of `group_rows`."""
+    """The scratch space of `_group_rows`."""
 
     pending: Indices  # One entry a row.
     table: Indices  # Four a row, and two more.
@@ -111,8 +111,8 @@ def split(state: State, rows: Indices, count: int, degrees: Indices) -> None:
     counters[DEPTH] += changed > 0
 
 
-@kernel
-def group_rows(rows: Indices, lists: Lists, state: State, grouping: Grouping) -> int:
+@helper
+def _group_rows(rows: Indices, lists: Lists, state: State, grouping: Grouping) -> int:
     """Do `group_exactly` in one call, for rounds too short to return to Python."""
     colors, groups, leaders, count = state.colors, state.groups, state.leaders, np.int64(0)
     while len(rows):
@@ -147,7 +147,7 @@ def read_everything(
     counters = state.counters
     while counters[CHANGED] and counters[CLASSES] < len(rows) and counters[DEPTH] < depth:
         sum_names(rows, lists, keys, state.names, state.sums, np.bool_(False))
-        split(state, rows, group_rows(rows, lists, state, grouping), degrees)
+        split(state, rows, _group_rows(rows, lists, state, grouping), degrees)
 
 
 @kernel
@@ -238,7 +238,7 @@ def follow_changes(
         budget -= counters[WORK] + 16
         touched = frontier.touched[: collect(state, frontier, watchers, news)]
         sum_names(touched, view, keys, state.renaming, state.sums, np.bool_(True))
-        count = group_rows(touched, view, state, frontier.grouping)
+        count = _group_rows(touched, view, state, frontier.grouping)
         split(state, touched, count, degrees)
         link(state.changed[: counters[CHANGED]], state, frontier, np.bool_(True))
         for node in touched:

@@ -74,9 +74,9 @@ def group_by_hash(
     ``table`` is 0 where free; its size is a power of two above the row count. An entry holds its
     leader + 1, and in the bits above that more of the hash, which spares most looks at the leader.
     """
-    mask, low = np.uint64(len(table) - 1), np.uint32(255)
-    while low < len(own):
-        low = np.uint32(2 * low + 1)
+    mask, low = np.uint64(len(table) - 1), np.uint32(len(own))
+    for power in range(5):
+        low = np.uint32(low | low >> (1 << power))
     for index in range(len(rows)):
         if len(table) > UNCACHED and index + 2 * _AHEAD < len(rows):
             row = np.uint32(rows[index + 2 * _AHEAD])

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from tellapart.graphs.arcs import NO_CODES
-from tellapart.graphs.counting import sort_by
+from tellapart.graphs.counting import count_keys, sort_by
 from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import Labels, number_rows
 from tellapart.refinement.multiset_kernels import Lists
@@ -78,6 +78,12 @@ class Relations:
     def lists(self) -> Lists:
         """The form that kernels take."""
         return Lists(self.indptr[:-1], self.indptr[1:], self.indices, self.codes)
+
+    def times_seen(self) -> Indices:
+        """Return how many entries name each node."""
+        if self.symmetric or len(self.meaning.bundles):  # Neighbors list each other.
+            return self.indptr[1:] - self.indptr[:-1]
+        return count_keys(self.indices, len(self.indptr) - 1)
 
     def arcs_of(self, code: int) -> list[list[int]]:
         """Return the label codes of the arcs out, of the arcs in and of the loops of a code."""
