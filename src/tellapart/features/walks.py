@@ -12,7 +12,7 @@ from tellapart.features.operators import (
     STOCHASTIC,
     Operator,
     check_operator,
-    degrees_of,
+    weighted_degrees,
 )
 from tellapart.features.powers import ADVICE, Powers
 from tellapart.features.residues import (
@@ -161,7 +161,7 @@ def walk_residues(powers: Powers, prime: int) -> Integers:
     keys = powers.residues(ring)
     if powers.operator in STOCHASTIC and graphs.arcs.weights is not None:
         degrees = ring_degrees(graphs, encode(graphs.arcs.weights, len(graphs.arcs), ring), ring)
-        without_reciprocal = (degrees == 0) & (degrees_of(graphs) > 0)
+        without_reciprocal = (degrees == 0) & (weighted_degrees(graphs) > 0)
         for graph in np.unique(graphs.graph_of_node[without_reciprocal]).tolist():
             rows = rationals.return_probabilities(graphs[graph], powers.length)
             first = graphs.node_offsets[graph]
