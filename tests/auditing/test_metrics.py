@@ -1,5 +1,6 @@
 """Each bound against every ranking or prediction that a function of the class can give."""
 
+import math
 from itertools import product
 
 import numpy as np
@@ -19,6 +20,7 @@ def items(targets, classes=3):
 
 def best(name, classes, targets):
     """The bound, which must be the same when the items that are alone are given as sums."""
+    classes, targets = classes[targets.argsort()], np.sort(targets)
     score, kept = metric_named(name).best, np.bincount(classes)[classes] > 1
     alone = Alone(int((~kept).sum()), int((targets[~kept] == 1).sum()))
     assert score(classes[kept], targets[kept], alone) == score(classes, targets, Alone())
@@ -90,6 +92,16 @@ def test_errors(drawn):
     assert best("mae", classes, values) == pytest.approx(mae)
     rmse = np.sqrt(np.square(values - means).mean())
     assert best("rmse", classes, values) == pytest.approx(rmse, abs=1e-12)
+
+
+@pytest.mark.parametrize("reach", [0, 8, 280, 300])
+def test_many_errors_are_summed_exactly_in_any_order(reach):
+    random = np.random.default_rng(reach)
+    values = random.normal(size=2001) * 10.0 ** random.integers(-reach, reach + 1, 2001)
+    expected = math.fsum(abs(values - np.median(values))) / len(values)
+    ring = np.stack([np.arange(2001), np.roll(np.arange(2001), 1)], axis=1)
+    for targets in (values, random.permutation(values)):
+        assert ta.audit(ring, targets, "node", metric="mae", models=[]).stable.best == expected
 
 
 def test_undefined_scores_are_none():

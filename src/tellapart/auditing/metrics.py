@@ -1,8 +1,8 @@
 """The best score that any function of an item's class can reach, for one task.
 
 Each function takes the items' classes (numbered from 0, gaps allowed) and their targets, none
-missing, and the sums of any further items that are each alone in their class. It returns None
-where the metric is undefined.
+missing, and the sums of any further items that are each alone in their class. Targets that are
+numbers come in rising order. It returns None where the metric is undefined.
 """
 
 import math
@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tellapart.graphs.counting import sort_order
 from tellapart.graphs.labels import number_rows
 from tellapart.runtime.arrays import Array, Integers
 from tellapart.runtime.errors import require_choice
@@ -45,8 +44,8 @@ def mean_absolute_error(classes: Array, values: Array, alone: Alone) -> float:
     total = len(values) + alone.items
     classes, values = _shared_sorted(classes, values)
     sizes = np.bincount(classes)
-    middles = (sizes.cumsum() - sizes + sizes // 2)[classes]
-    return math.fsum(np.abs(values - values[middles]).tolist()) / total
+    medians = values[sizes.cumsum() - ((sizes + 1) >> 1)]
+    return _exact_sum(np.abs(values - medians[classes])) / total
 
 
 def root_mean_squared_error(classes: Array, values: Array, alone: Alone) -> float:
@@ -58,7 +57,7 @@ def root_mean_squared_error(classes: Array, values: Array, alone: Alone) -> floa
     errors = values - np.bincount(classes, values)[classes] / sizes[classes]
     power = math.frexp(np.abs(errors).max(initial=0))[1]  # Squares could overflow, or vanish.
     squares = np.square(np.ldexp(errors, -power))
-    return math.ldexp(math.sqrt(math.fsum(squares.tolist()) / total), power)
+    return math.ldexp(math.sqrt(_exact_sum(squares) / total), power)
 
 
 def roc_auc(classes: Array, labels: Array, alone: Alone) -> float | None:
@@ -111,13 +110,30 @@ def hits(classes: Array, labels: Array, alone: Alone, k: int) -> float | None:
     return int(most[-1] + positives[negatives == 0].sum()) / total
 
 
+def _exact_sum(terms: Array) -> float:
+    """Return `math.fsum` of terms that are not negative, leaving it few to add.
+
+    Rounded to a grid that is coarse enough, terms add up without error in any order (Rump, Ogita
+    and Oishi, 2008). What the rounding left goes to a finer grid.
+    """
+    sums, room = [], 2.0 ** (len(terms) + 2).bit_length()
+    if len(terms) > 512 and (largest := terms.max()) < 1e290:
+        shift = math.ldexp(room, math.frexp(largest)[1])
+        for each in (shift, shift * (room / 2**53)):
+            rounded = terms + each - each
+            sums.append(rounded.sum())
+            terms = terms - rounded
+        terms = terms[terms != 0]
+    return math.fsum(sums + terms.tolist())
+
+
 def _shared_sorted(classes: Array, values: Array) -> tuple[Array, Array]:
     """Keep the items that share their class, sorted, so that sums ignore the input's order."""
-    sizes = np.bincount(classes)
-    order = np.flatnonzero(sizes[classes] > 1)
-    order = order[values[order].argsort()]
-    order = order[sort_order((classes[order].astype(np.int32), len(sizes)))]
-    return classes[order], values[order]
+    classes = classes.astype(np.int64)
+    places = (np.bincount(classes)[classes] > 1).nonzero()[0]
+    keys = classes[places] << 32 | places
+    keys.sort()
+    return keys >> 32, values[keys & (2**32 - 1)]
 
 
 def _counts(classes: Array, labels: Array, alone: Alone) -> tuple[Integers, Integers]:

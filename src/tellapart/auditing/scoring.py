@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from copy import copy
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,11 +14,14 @@ from tellapart.runtime.arrays import Array, Bools, Integers
 from tellapart.runtime.errors import InputError
 
 
-class _Part(NamedTuple):
+@dataclass(frozen=True)
+class _Part:
     """Items that are scored together: those that a partition covers, and sums of the others."""
 
     items: Array | slice
     others: Integers
+    rising: dict[int, Array] = field(default_factory=dict)
+    """For a task with numbers: the places, among the items, of the known ones by rising value."""
 
 
 class Scorer:
@@ -105,11 +108,19 @@ class Scorer:
         if self.metric is None:
             return None
         classes, scores = classes[part.items], []
-        for (present, column), sums in zip(self._columns, part.others.tolist(), strict=True):
-            known, alone = present[part.items], Alone(*sums)
-            rows = slice(None) if known.all() else known
-            if known.any() or alone.items:
-                scores.append(self.metric.best(classes[rows], column[part.items][rows], alone))
+        for task, (present, column) in enumerate(self._columns):
+            values, alone = column[part.items], Alone(*part.others[task].tolist())
+            rows: Array | slice
+            if self.metric.targets == "numbers":
+                if task not in part.rising:
+                    count = np.count_nonzero(present[part.items])  # NaN sorts last.
+                    part.rising[task] = values.argsort()[:count].astype(np.int32)
+                rows = part.rising[task].astype(np.intp)
+            else:
+                known = present[part.items]
+                rows = slice(None) if known.all() else known
+            if len(values := values[rows]) or alone.items:
+                scores.append(self.metric.best(classes[rows], values, alone))
         return _mean(scores)
 
     def _sums(self, items: Array | slice) -> Integers:
