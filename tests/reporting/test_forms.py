@@ -64,6 +64,15 @@ def test_names_stay_text_in_the_csv_which_has_every_item(hostile, tmp_path):
     assert rows[1]["target"] == "'=1+1"
 
 
+def test_the_csv_gives_back_awkward_names_and_numbers(tmp_path):
+    names, targets = ["a,b", 'say "%s"', "two\nlines", "end\r"], [0.25, -2.0, None, 1e20]
+    ta.audit(nx.path_graph(names), targets, "node", models=[]).to_csv(tmp_path / "items.csv")
+    with (tmp_path / "items.csv").open(newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    assert [row["node"] for row in rows] == names
+    assert [row["target"] for row in rows] == ["0.25", "-2", "", "1e+20"]
+
+
 def test_the_page_stays_small_for_many_items():
     size = 200_000
     edges = np.stack([np.arange(size), np.arange(size) ^ 1], axis=1)
