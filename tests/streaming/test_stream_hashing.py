@@ -141,6 +141,15 @@ def test_unique_echoes_the_first_of_each_class(cli, atlas, atlas_lines, model, d
     assert len(result.out.splitlines()) == {"iso": 1253, "wl": 494 if depth else 1227}[model]
 
 
+def test_unique_under_iso_with_copies_and_renamings(cli, tmp_path, monkeypatch):
+    drawn = [nx.random_regular_graph(2, 6 + seed % 4, seed) for seed in range(80)]
+    lines = [nx.to_graph6_bytes(drawn[k], header=False) for k in np.arange(300) * 7 % 97 % 80]
+    (path := tmp_path / "rings.g6").write_bytes(b"".join(lines))
+    monkeypatch.setattr(sieves, "_BATCH_BYTES", 100)
+    expected = firsts(lines, ta.refine(path, "iso").graph_colors)
+    assert cli("hash", path, "--unique", "--model", "iso").out == expected
+
+
 def test_unique_under_iso_does_not_trust_hashes(cli, atlas_lines, tmp_path, monkeypatch):
     (path := tmp_path / "some.g6").write_bytes(b"".join(atlas_lines[:300]))
     expected = firsts(atlas_lines, ta.refine(path, "iso").graph_colors)

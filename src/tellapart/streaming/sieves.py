@@ -1,8 +1,10 @@
 """Sieves: they see graphs in order, and let the first of each class through."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tellapart.graphs import label_kernels
+from tellapart.graphs.labels import number_rows
 from tellapart.refinement.canonical import canonical_fingerprints
 from tellapart.refinement.isomorphism import isomorphism_classes
 from tellapart.runtime.arrays import Array, Bools, Indices, Words
@@ -77,8 +79,9 @@ class ExactSieve(Sieve):
         classes, is_first = self.add(words)
         self._leaders.extend(lines.where(is_first))
         self._is_formed = _enlarged(self._is_formed, len(self._is_formed), self.count)
-        repeats = np.flatnonzero(~is_first)
+        repeats = _without_copies(lines, np.flatnonzero(~is_first))
         repeats = repeats[~lines.take(repeats).equals(self._leaders.take(classes[repeats]))]
+        repeats = repeats[classes[repeats].argsort(kind="stable")]  # Fewer leaders a batch.
         for batch in _batches(repeats, np.diff(lines.offsets)[repeats]):
             is_simple = ~self._is_formed[classes[batch]]
             simple = batch[is_simple]
@@ -115,6 +118,18 @@ def are_firsts(classes: Indices) -> Bools:
     np.minimum.at(firsts, classes, places)
     are: Bools = firsts[classes] == places
     return are
+
+
+def _without_copies(lines: Lines, chosen: Array) -> Array:
+    """Keep the first of the chosen lines that have the same text."""
+    lengths, kept = np.diff(lines.offsets)[chosen], np.ones(len(chosen), np.bool_)
+    order = lengths.argsort(kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        if len(group) > 1:
+            texts = sliding_window_view(lines.letters, lengths[group[0]])
+            kept[group] = are_firsts(number_rows(texts[lines.offsets[chosen[group]]])[0])
+    distinct: Array = chosen[kept]
+    return distinct
 
 
 def _batches(items: Array, lengths: Array) -> list[Array]:
