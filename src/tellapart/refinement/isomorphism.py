@@ -140,17 +140,22 @@ def mappings(graphs: GraphSet, *, complete: bool = True) -> dict[int, Indices]:
     classes = graph_colors(graphs, colors)
     chosen = np.flatnonzero((classes[::2] == classes[1::2]).repeat(2))
     pieces, starts = cut(graphs, colors, chosen)
-    forms = Forms(pieces, pieces.groups())
-    forms = forms.exact() if complete else forms
-    listed = np.empty_like(pieces.nodes)
-    listed[pieces.offsets[:-1].repeat(pieces.sizes) + forms.places] = pieces.nodes
-    # The first graphs of all pairs, then the second ones, each with its pieces by kind.
-    turns = (chosen // 2 + chosen % 2 * len(graphs)).repeat(np.diff(starts))
-    order = (turns << 32 | forms.kinds).argsort()
-    nodes, images = listed[positions_of(pieces.offsets, order)].reshape(2, -1)
-    kinds = multiset_classes(starts, forms.kinds)[0]
-    found = np.empty(graphs.num_nodes, np.int32)
-    found[nodes] = images - graphs.node_offsets[chosen[1::2]].repeat(graphs.sizes[chosen[1::2]])
-    firsts = chosen[::2][kinds[::2] == kinds[1::2]]
+    # List the first graphs of all pairs, then the second ones, with each node in its image's turn.
+    firsts, sides = chosen[::2], chosen % 2
+    if pieces.discrete.all():  # By color and then by piece: pieces that share one color share all.
+        keys = (sides << 31).repeat(graphs.sizes[chosen]) | pieces.colors
+        listed = pieces.nodes[np.sort(keys << 31 | np.arange(len(keys))) & (2**31 - 1)]
+    else:  # By the kind of the piece, and then by place.
+        forms = Forms(pieces, pieces.groups())
+        forms = forms.exact() if complete else forms
+        listed = np.empty_like(pieces.nodes)
+        listed[pieces.offsets[:-1].repeat(pieces.sizes) + forms.places] = pieces.nodes
+        turns = (chosen // 2 + sides * len(graphs)).repeat(np.diff(starts))
+        listed = listed[positions_of(pieces.offsets, (turns << 32 | forms.kinds).argsort())]
+        kinds = multiset_classes(starts, forms.kinds)[0]
+        firsts = firsts[kinds[::2] == kinds[1::2]]
+    nodes, images = listed.reshape(2, -1)
+    found = -graphs.node_offsets[1:].repeat(graphs.sizes)
+    found[nodes] += images
     spans = zip(*graphs.node_offsets[[firsts, firsts + 1]].tolist(), strict=True)
     return {first // 2: found[a:b] for first, (a, b) in zip(firsts.tolist(), spans, strict=True)}
