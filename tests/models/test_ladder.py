@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 import tellapart as ta
 from tellapart.models import subgraph_wl
+from tellapart.models.tuple_wl import DenseTest
 from tellapart.refinement import batches, representatives, rules, stability, tuples
+from tellapart.refinement.request import Request
 from tests import plain
 from tests.models import naive_ladder as naive
 from tests.plain import build, partition
@@ -105,6 +107,18 @@ def test_the_engine_finishes_deep_subgraphs(name, drawn, depth, direction, plain
     assert coloring.depth <= hashed.depth
     assert found[:2] == run(coloring.depth)[1][:2]
     assert not coloring.stable or found[:2] == run(None)[1][:2]
+
+
+@given(drawn=plain.graph_lists(max_nodes=9) | lifts())
+def test_stable_2_wl_from_1_wl_equals_its_rounds(drawn):
+    graphs, test, request = build(*drawn), ta.Model("2-wl").test, Request(None, "both", 0)
+    pairs = [np.add((u, v), graphs.node_offsets[g]) for g, u, v in naive.pairs_of(drawn)]
+    pairs = np.array(pairs, np.int64).reshape(-1, 2)
+    found, expected = (
+        (*map(partition, (c.nodes(), c.graphs(), c.pairs(pairs))), c.depth, c.stable)
+        for c in (test.colors(graphs, request), DenseTest.colors(test, graphs, request))
+    )
+    assert found == expected
 
 
 def test_deep_subgraphs_that_differ_add_no_rounds_to_the_depth():

@@ -11,15 +11,16 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.models.parts import Colors, Separations, Test
 from tellapart.refinement import auxiliary
 from tellapart.refinement.batches import hash_colors
-from tellapart.refinement.engine import stable_depths
+from tellapart.refinement.engine import graph_colors, refine_colors, refine_graphs, stable_depths
 from tellapart.refinement.hashing import node_types
 from tellapart.refinement.multisets import combine
+from tellapart.refinement.relations import relations_of
 from tellapart.refinement.request import Request
 from tellapart.refinement.rules import Rule
 from tellapart.refinement.separations import Separation, first_differences
 from tellapart.refinement.stability import settled_depth
 from tellapart.refinement.tuples import Folklore, FolklorePairs, Oblivious
-from tellapart.runtime.arrays import Array, Indices, Words
+from tellapart.runtime.arrays import Array, Indices, Words, owners_of
 
 _BATCH_BYTES = 2**24
 _SIZE_OPERATIONS, _NODE_OPERATIONS = 3e5, 150.0
@@ -113,5 +114,27 @@ class TupleWL(DenseTest):
             return super().rounds(graphs)
         return 3.0 + graphs.derived(stable_depths)  # Like 1-WL, 2-WL goes one hop a round.
 
+    def colors(self, graphs: GraphSet, request: Request) -> Colors:
+        if self.folklore or self.order > 2 or request.depth is not None:
+            return super().colors(graphs, request)
+        # Stable 2-WL knows a pair's relation, and the 1-WL colors of its ends and of its graph.
+        # Within a graph, its rounds split the nodes as those of 1-WL do.
+        own = refine_colors(relations_of(graphs), combine(graphs.graph_of_node, node_types(graphs)))
+        colors = own.colors if len(graphs) == 1 else graphs.derived(refine_graphs).colors
+        classes = graph_colors(graphs, colors)
+        nodes = combine(classes[graphs.graph_of_node], colors)
+        pairs = partial(_related_ends, graphs, nodes)
+        return Colors(nodes.view, classes.view, pairs, own.depth, True)
+
     def auxiliary_graph(self, graphs: GraphSet) -> GraphSet:
         return auxiliary.tuple_graph(graphs, self.order, self.folklore)
+
+
+def _related_ends(graphs: GraphSet, colors: Indices, pairs: Array) -> Indices:
+    """Number pairs by the colors of their ends, and by how those are related."""
+    relations = relations_of(graphs)
+    entries = np.stack([owners_of(relations.indptr), relations.indices], axis=1)
+    ids = combine(np.concatenate([entries, pairs]))
+    codes = np.full(len(ids), -1)
+    codes[ids[: len(entries)]] = relations.codes if len(relations.codes) else 0
+    return combine(colors[pairs], codes[ids[len(entries) :]], pairs[:, 0] == pairs[:, 1])
