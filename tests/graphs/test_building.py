@@ -64,10 +64,10 @@ def test_rows_become_sorted_arcs(rows, undirected, merge, labelled, in_one_call)
 
 
 @pytest.mark.parametrize("size", [1, 700, 2**16, 2**16 + 1, 2**18, 300_001])
-@pytest.mark.parametrize("threads", [1, 3])
-def test_counting_sorts_equal_stable_sorts(monkeypatch, size, threads):
+@pytest.mark.parametrize(("rows", "threads"), [(1000, 1), (40_000, 1), (40_000, 3)])
+def test_counting_sorts_equal_stable_sorts(monkeypatch, size, rows, threads):
     monkeypatch.setattr("tellapart.runtime.threads._CHUNK_WORK", 9000)
-    keys, minor = np.random.default_rng(size).integers(size, size=(2, 40_000), dtype=np.int32)
+    keys, minor = np.random.default_rng(size).integers(size, size=(2, rows), dtype=np.int32)
     keys[::3], keys[1] = keys[0], size - 1
     with ta.limits(threads=threads):
         offsets, (ordered,) = counting.sort_by(keys, size, minor)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tellapart.graphs import counting_kernels as kernels
-from tellapart.runtime.arrays import Indices, frozen, offsets_of
+from tellapart.runtime.arrays import Array, Indices, frozen, offsets_of
 from tellapart.runtime.threads import map_chunks, serial_chunks, weighted_chunks
 
 _FEW_ROWS = 2**15
@@ -34,7 +34,7 @@ def sort_by(keys: Indices, size: int, *columns: Indices) -> tuple[Indices, list[
     ([0, 1, 1, 3], [8, 7, 9])
     """
     if len(keys) <= _FEW_ROWS:
-        order = keys.argsort(kind="stable")
+        order = _narrowed(keys, size).argsort(kind="stable")
         return offsets_of(np.bincount(keys, minlength=size)), [each[order] for each in columns]
     if size <= _CACHED_BINS:
         return _distribute(keys, 0, range(size), columns)
@@ -59,7 +59,7 @@ def sort_order(*columns: tuple[Indices, int]) -> Indices:
     """Return the stable order of rows by ``(keys, number of keys)`` columns, the first leading."""
     length = len(columns[0][0])
     if length <= _FEW_ROWS:
-        return np.lexsort([keys for keys, _ in reversed(columns)]).astype(np.int32)
+        return np.lexsort([_narrowed(*column) for column in reversed(columns)]).astype(np.int32)
     carried = [np.arange(length, dtype=np.int32), *(keys for keys, _ in columns)]
     for _, size in reversed(columns):
         carried = sort_by(carried.pop(), size, *carried)[1]
@@ -99,6 +99,11 @@ def _distribute(
         cursors[start], free = free, free + counts
     map_chunks(scatter, chunks, "Sorting")
     return offsets, ordered
+
+
+def _narrowed(keys: Indices, size: int) -> Array:
+    """Return keys in 16 bits where that pays: NumPy sorts those by radix, ten times as fast."""
+    return keys.astype(np.uint16) if size <= 2**16 and len(keys) > 256 else keys
 
 
 def _readable(values: Indices) -> Indices:
