@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import tellapart as ta
 from tellapart.features import closed_walks, powers, routes, walk_cost, walk_keys
 from tellapart.features.operators import OPERATORS, sparse_operator
+from tellapart.features.twins import first_twins
 from tellapart.graphs.generators import csl, shuffle
 from tests import plain
 from tests.features import naive
@@ -118,6 +119,30 @@ def test_routes_follow_the_shape_and_not_the_order():
         assert (plan.singly.sum(), plan.is_hub.sum()) == (1, 3)
     one, other = (closed_walks(g, 6, "random-walk") for g in (graphs, shuffle(graphs)))
     assert np.array_equal(np.unique(one, axis=0), np.unique(other, axis=0))
+
+
+@settings(max_examples=60)
+@given(naive.weighted_lists(), st.integers(3, 9), st.sampled_from(OPERATORS))
+def test_twins_in_place_of_hubs_match_matrix_powers(graphs, length, operator):
+    exact, built = reference(graphs, length, operator), naive.weighted(*graphs)
+    with routed(False, 0.5), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(routes, "first_twins", lambda arcs, nodes, _: first_twins(arcs, nodes, 1e9))
+        values, keys = closed_walks(built, length, operator), walk_keys(built, length, operator)
+    np.testing.assert_allclose(values.ravel(), np.ravel(naive.floats(exact)), 1e-9, 1e-13)
+    assert keys.tolist() == naive.keys(exact)
+
+
+def test_twins_keep_their_bits_in_any_order_and_any_set():
+    graph = nx.complete_bipartite_graph(20, 2000)
+    graph.add_edges_from((node, node + 1) for node in range(20, 80))
+    alone = ta.as_graphs(graph)
+    among = ta.as_graphs([nx.gnm_random_graph(4000, 8000, seed=0), graph, nx.wheel_graph(900)])
+    assert list(routes.Routes(among, 8).twins) == [1]
+    values, shuffled = (closed_walks(g, 8, "random-walk") for g in (alone, shuffle(alone)))
+    assert np.array_equal(closed_walks(among, 8, "random-walk")[4000:6020], values)
+    assert np.array_equal(np.sort(values, axis=0), np.sort(shuffled, axis=0))
+    step = sparse_operator(alone, "random-walk")
+    np.testing.assert_allclose(values[:, 3], (step @ step).multiply(step.T).sum(axis=1))
 
 
 def test_counts_pass_every_fixed_width():

@@ -182,7 +182,9 @@ class _Plan:
                     owners, structure, items, start, stop, scratch.get(), result
                 )
 
-        map_chunks(search, chunks_by_cost(self._segments, self._costs), "Finding shortest paths")
+        # Hops are often all found early, and a thread's start would then outlast the work.
+        costs = self._costs / 4 if self.lengths is None else self._costs
+        map_chunks(search, chunks_by_cost(self._segments, costs), "Finding shortest paths")
         return result
 
     def _meeting_cost(self) -> float:

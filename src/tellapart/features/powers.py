@@ -102,11 +102,13 @@ class Powers:
             self._singly(routes, local.scaled(ring), ring, result)
         if routes.hubs:
             self._through_hubs(routes, matrix.scaled(ring), ring, result)
+        for graph, twins in routes.twins.items():
+            result[slice(*graphs.node_offsets[graph : graph + 2])] = result[twins]
         return result
 
     def _in_blocks(self, matrix: Matrix, ring: Array) -> Callable[..., None]:
-        offsets = self.graphs.node_offsets
-        return partial(walk_kernels.diagonals, tuple(matrix.padded()), ring, offsets)
+        offsets, both_ways = self.graphs.node_offsets, matrix.padded()[:2]
+        return partial(walk_kernels.diagonals, tuple(matrix), both_ways, ring, offsets)
 
     def _block_scratch(self, ring: Array) -> tuple[Array, ...]:
         size = self._largest
@@ -123,7 +125,7 @@ class Powers:
         reversible = matrix.reversible and not (gridded and graphs.arcs.weights is not None)
         matrices = matrix[:3], (matrix if reversible else matrix.transposed())[:3]
         balance = reversible, matrix.scales, matrix.masses
-        sources = np.flatnonzero(routes.order < 0).astype(np.int32)
+        sources = np.flatnonzero(routes.singly.repeat(graphs.sizes)).astype(np.int32)
         scratch = PerThread(
             lambda: (
                 np.zeros(graphs.num_nodes, np.int32),

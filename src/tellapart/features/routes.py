@@ -13,6 +13,7 @@ from tellapart.features import walk_kernels
 from tellapart.features.arithmetic_kernels import LANES
 from tellapart.features.costs import spread_sample
 from tellapart.features.matrices import Matrix, pattern_of
+from tellapart.features.twins import first_twins
 from tellapart.graphs.counting import count_keys
 from tellapart.graphs.graphset import GraphSet
 from tellapart.runtime.arrays import Array, Floats, Indices
@@ -48,6 +49,8 @@ class Routes:
         The operations for each graph, without its hubs.
     hubs, is_hub
         For each graph that has hubs, those of each degree; and a mark on all of them.
+    twins
+        For each graph in which a few sources stand for all, the one whose row each node gets.
     """
 
     def __init__(self, graphs: GraphSet, length: int) -> None:
@@ -56,6 +59,7 @@ class Routes:
         self.costs: Floats = np.ceil(graphs.sizes / LANES) * whole
         self.order, self.singly = OWN_ORDER, np.zeros(len(graphs), np.bool_)
         self.hubs: dict[int, list[Indices]] = {}
+        self.twins: dict[int, Indices] = {}
         self.is_hub = np.zeros(graphs.num_nodes, np.bool_)
         if large := np.flatnonzero(graphs.sizes > LARGE_GRAPH).tolist():
             self._plan(large)
@@ -71,6 +75,9 @@ class Routes:
         self._radius = min((self._length + 1) // 2, size)
         self._places, self._ball = np.zeros(size, np.int32), np.empty(size + 1, np.int32)
         self._find_hubs(pattern, large)
+        self.order = np.arange(graphs.num_nodes, dtype=np.int32)
+        if not (large := [graph for graph in large if not self._by_twins(graph)]):
+            return
         if self.hubs:
             pattern = pattern.without(self.is_hub)
         outgoing, incoming = _degrees(pattern)
@@ -79,7 +86,6 @@ class Routes:
             self.singly[graph] = self._expands(pattern, nodes, outgoing[nodes], incoming[nodes])
             if self.singly[graph]:
                 self.costs[graph] = self._cost_singly(pattern, nodes, outgoing)
-        self.order = np.arange(graphs.num_nodes, dtype=np.int32)
         self.order[self.singly.repeat(graphs.sizes)] = -1
         if blocked := [graph for graph in large if not self.singly[graph]]:
             pattern, taken = pattern.padded(), np.zeros(graphs.num_nodes, np.bool_)
@@ -107,6 +113,25 @@ class Routes:
             if least < len(groups):
                 self.hubs[graph] = groups[least:]
                 self.is_hub[np.concatenate(groups[least:])] = True
+
+    def _by_twins(self, graph: int) -> bool:
+        """Replace a graph's hubs by one source for each class of twins, if that is less work."""
+        nodes, hubs = self._nodes(graph), sum(map(len, self.hubs.get(graph, [])))
+        if hubs < 2 or self._graphs.directed:  # One hub costs about as much as finding twins.
+            return False
+        size = nodes.stop - nodes.start
+        block = _slowed(float(block_cost(size, self._arcs(graph), self._length, False)), size)
+        most = hubs * self.hub_cost(graph) // block * LANES
+        if (twins := first_twins(self._graphs.arcs, nodes, most)) is None:
+            return False
+        sources = nodes.start + np.flatnonzero(twins == self.order[nodes])
+        blocks, lanes = np.divmod(np.arange(len(sources)), LANES)
+        stride = max(size // LANES // (blocks[-1] + 1), 1)  # Chunks take the work to be even.
+        del self.hubs[graph]
+        self.is_hub[nodes], self.order[nodes] = False, -1
+        self.order[nodes.start + blocks * stride * LANES + lanes] = sources
+        self.twins[graph], self.costs[graph] = twins, (blocks[-1] + 1) * block
+        return True
 
     def _pairs_through(self, ways: list[Matrix], first: int, group: Array) -> float:
         """Estimate how many pairs of a source and a node of its ball one of these nodes joins."""

@@ -138,6 +138,7 @@ def _refined(
 @kernel
 def diagonals(
     matrix: tuple[Indices, Indices, Array, Array, Array, bool],
+    both_ways: tuple[Indices, Indices],
     ring: Array,
     offsets: Indices,
     order: Indices,
@@ -152,7 +153,7 @@ def diagonals(
     ``order`` is the nodes' own; otherwise -1 follows the last source of a graph. With ``x_k`` for
     column ``i`` of the ``k``-th power, a reversible matrix needs half of the steps: entries
     ``2k - 1`` and ``2k`` of row ``i`` are the products of ``x_k`` with ``x_(k-1)`` and itself,
-    weighted by the masses over that of ``i``.
+    weighted by the masses over that of ``i``. Balls grow along the pattern ``both_ways``.
     """
     indptr, indices, values, scales, masses, reversible = matrix
     places, ball, layers, numbers = scratch
@@ -176,7 +177,7 @@ def diagonals(
         block = min(block + LANES, offsets[graph + 1])
         if not count:
             continue
-        size = grow_ball(indptr, indices, first, count, places, ball, layers)
+        size = grow_ball(both_ways[0], both_ways[1], first, count, places, ball, layers)
         old = grids + LANES  # Row 0 of both vectors stands for every node outside the ball.
         new = old + (size + 1) * LANES
         for row in range(2 * size + 6):
