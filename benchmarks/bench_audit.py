@@ -66,7 +66,7 @@ def first_run():
 
 
 def every_set():
-    root, floor = data(""), command_time(START_UP)
+    root = data("")
     sets = [str(p.relative_to(root)) for f in ("tu", "ogb") for p in sorted((root / f).iterdir())]
     times = {True: {}, False: {}}
     for arguments in (*sets, *NODE_SETS):
@@ -74,11 +74,13 @@ def every_set():
         printed = subprocess.check_output([*command, "--json"], cwd=root, stderr=subprocess.DEVNULL)
         report = json.loads(printed)
         at_bound = report["stable"]["best"] == report["isomorphism"]["best"]
-        times[at_bound][arguments.split()[0]] = command_time(command, 2, cwd=root)
+        # The machine's speed drifts, so each set has its own floor, timed in turns with it.
+        turns = [[command_time(c, 0, cwd=root) for c in (command, START_UP)] for _ in range(2)]
+        times[at_bound][arguments.split()[0]] = np.min(turns, axis=0)
     for at_bound, kind, within in ((True, "at the bound", 3), (False, "that need a search", 10)):
-        name = max(times[at_bound], key=times[at_bound].get)
+        name, (ours, floor) = max(times[at_bound].items(), key=lambda each: np.divide(*each[1]))
         work = f"`tellapart audit`, slowest of {len(times[at_bound])} sets {kind} ({name})"
-        yield Row(work, times[at_bound][name], START_UP_NAME, floor, within=within)
+        yield Row(work, ours, START_UP_NAME, floor, within=within)
 
 
 def run():

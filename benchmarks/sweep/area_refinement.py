@@ -198,7 +198,7 @@ CASES = [
     Case(
         "`GraphSet`: half of its graphs, edges, matrix",
         "GraphSet",
-        lambda s: ((half := s.graphs()[::2]).edges, half.adjacency()),
+        lambda s: ((half := s.graphs()[::-2]).edges, half.adjacency()),
         products(1, within=50),
     ),
     Case(
