@@ -5,35 +5,21 @@ depth: it is the peer of the bounds alone, and the floor of an audit that also s
 """
 
 import json
-import warnings
 from functools import cache
 
-import networkx as nx
 import numpy as np
 
 import tellapart as ta
 from benchmarks.sweep.cases import Beside, Case, command, start_up
+from benchmarks.sweep.peers import graph_hashes, node_hashes
 from benchmarks.sweep.shapes import SETS
-
-warnings.filterwarnings("ignore", "The hashes produced")
 
 SIZE = 50_000
 
 
-def graph_hashes(given):
-    options = {"iterations": 3, "node_attr": given.node_attr}
-    return {nx.weisfeiler_lehman_graph_hash(graph, **options) for graph in given.networkx}
-
-
-def node_hashes(given):
-    options = {"iterations": 3, "node_attr": given.node_attr}
-    each = (nx.weisfeiler_lehman_subgraph_hashes(graph, **options) for graph in given.networkx)
-    return {depths[-1] for hashes in each for depths in hashes.values()}
-
-
 def peer(hashes):
-    def agree(report, distinct):
-        return [*report.depths, *[report.stable] * 3][3].classes == len(distinct)
+    def agree(report, theirs):
+        return [*report.depths, *[report.stable] * 3][3].classes == len(set(theirs))
 
     return Beside("networkx's hashes", hashes, faster=2, agree=agree)
 

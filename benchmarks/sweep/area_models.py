@@ -11,19 +11,15 @@ from scipy.sparse import block_diag, csgraph
 
 import tellapart as ta
 from benchmarks.sweep.cases import Beside, Case, command, products, start_up
+from benchmarks.sweep.peers import same_classes
 from benchmarks.sweep.shapes import SETS, SHAPES, shapes_but
 from tellapart import models
-from tests.plain import partition
 
 warnings.filterwarnings("ignore", "The hashes produced")
 
 UNDIRECTED, SINGLE = shapes_but("directed"), shapes_but(*SETS)
 FEW = ("wheel", "grid", "scale-free", "tiny graphs")
 DEPTH = 3
-
-
-def same_classes(ours, theirs):
-    return partition(ours) == partition(theirs)
 
 
 def power(order):

@@ -1,6 +1,5 @@
 """1-WL colors and fingerprints from each kind of input, the `GraphSet` itself, and generators."""
 
-import warnings
 from functools import cache
 
 import networkx as nx
@@ -11,17 +10,10 @@ from sknetwork.topology import color_weisfeiler_lehman
 
 import tellapart as ta
 from benchmarks.sweep.cases import Beside, Case, products
+from benchmarks.sweep.peers import graph_hashes, node_hashes, same_classes
 from benchmarks.sweep.shapes import LABELLED, SETS, shapes_but
-from tests.plain import partition
-
-warnings.filterwarnings("ignore", "The hashes produced")
 
 ONE_BARE_GRAPH = shapes_but(*SETS, *LABELLED)
-
-
-def graph_hashes(given, graphs=None):
-    options = {"iterations": 3, "node_attr": given.node_attr}
-    return [nx.weisfeiler_lehman_graph_hash(graph, **options) for graph in graphs or given.networkx]
 
 
 def through_networkx(build):
@@ -42,16 +34,6 @@ def from_rustworkx(given, kind):
     for ours, theirs in zip(graphs, given.rustworkx, strict=True):
         ours.add_nodes_from((node, row or {}) for node, row in enumerate(theirs.nodes()))
     return graphs
-
-
-def node_hashes(given):
-    options = {"iterations": 3, "node_attr": given.node_attr}
-    every = (nx.weisfeiler_lehman_subgraph_hashes(graph, **options) for graph in given.networkx)
-    return [own[-1] for hashes in every for own in hashes.values()]
-
-
-def same_classes(ours, theirs):
-    return partition(ours) == partition(theirs)
 
 
 GRAPH_HASHES = Beside("networkx", graph_hashes, faster=2, agree=same_classes)

@@ -8,7 +8,7 @@ from tellapart.graphs.annotations import Split, Targets
 from tellapart.graphs.arcs import Arcs
 from tellapart.graphs.graphset import GraphSet
 from tellapart.io.annotations.pairs import pair_keys
-from tellapart.refinement.multisets import combine
+from tellapart.refinement.multisets import find_rows
 from tellapart.reporting.wording import counted
 from tellapart.runtime.arrays import Array, Bools, Integers, offsets_of
 from tellapart.runtime.errors import InputError
@@ -62,9 +62,7 @@ def _distinct(keys: Integers) -> Integers:
 
 def _among(keys: Integers, others: Integers) -> Bools:
     """Do `numpy.isin` in linear time."""
-    codes = combine(np.concatenate([others, keys]))
-    found: Bools = np.bincount(codes[: len(others)], minlength=len(codes))[codes[len(others) :]] > 0
-    return found
+    return find_rows(others, keys) >= 0
 
 
 def _require_one_graph(graphs: GraphSet, pairs: Array) -> None:

@@ -94,14 +94,14 @@ class Scorer:
         """Whether the first bound is better on all items; without a score, has more classes."""
         if self.metric is None or first.best is None or second.best is None:
             return first.classes > second.classes
-        same = _close(first.best, second.best)
+        same = same_score(first.best, second.best)
         return not same and (first.best < second.best) == self.metric.is_error
 
     def ties(self, first: Bound, second: Bound) -> bool:
         """Whether two bounds agree on all items and on every part."""
         parts = zip(*((each.best_by_split or {}).values() for each in (first, second)), strict=True)
         overall = not self.beats(first, second) and not self.beats(second, first)
-        return overall and all(_close(a or 0, b or 0) for a, b in parts)
+        return overall and all(same_score(a or 0, b or 0) for a, b in parts)
 
     def _best(self, classes: Array, part: _Part) -> float | None:
         """Return the best score on a part, or None if it is undefined."""
@@ -179,7 +179,8 @@ def _prepared(targets: Targets, task: int, metric: Metric) -> tuple[Bools, Array
     return known, values.searchsorted(column).astype(np.int32)
 
 
-def _close(first: float, second: float) -> bool:
+def same_score(first: float, second: float) -> bool:
+    """Whether two scores differ by rounding at most."""
     return math.isclose(first, second, rel_tol=1e-12)
 
 

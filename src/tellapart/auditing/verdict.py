@@ -1,8 +1,8 @@
 """The sentences that open a report."""
 
-import math
 from collections.abc import Iterator
 
+from tellapart.auditing.scoring import same_score
 from tellapart.models.parts import Change
 from tellapart.reporting.report import Bound, Report
 from tellapart.reporting.wording import agreeing, counted, score_text
@@ -57,7 +57,7 @@ def _gains_on_test(report: Report) -> bool | None:
     top, plain = report.isomorphism, report.stable.test
     if top is None or top.test is None or plain is None:
         return None
-    return not math.isclose(top.test, plain, rel_tol=1e-12)
+    return not same_score(top.test, plain)
 
 
 def _classes(report: Report, limited: bool | None) -> str:

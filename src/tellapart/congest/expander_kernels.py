@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from tellapart.graphs.forest_kernels import root_of
 from tellapart.runtime.arrays import Integers, Words
 from tellapart.runtime.hash_kernels import GOLDEN, mix
-from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.jit import kernel
 
 
 @kernel
@@ -36,16 +37,8 @@ def draw_edges(sizes: Integers, seeds: Words, parents: Integers, out: Integers) 
                 if count < out.shape[1]:
                     out[0, count], out[1, count] = first + low, first + high
                 count += 1
-                one, other = _root(parents, low), _root(parents, high)
+                one, other = root_of(parents, low), root_of(parents, high)
                 parents[other] = one
                 components -= one != other
         first += size
     return count
-
-
-@helper
-def _root(parents: Integers, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node

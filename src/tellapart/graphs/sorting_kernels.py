@@ -16,9 +16,8 @@ NOTHING, REPEATS, REVERSES = range(3)
 """What to drop among rows with equal ends and codes: all but the first, or each flipped row that
 can be paired with one that is not."""
 
-DROPPED, MIXED, OUTSIDE = 8, 16, 32
-"""Flags beside LOOPS and PARALLEL: a row was dropped; rows with equal ends differ in their codes;
-an end is no node."""
+MIXED, OUTSIDE = 8, 16
+"""Flags beside LOOPS and PARALLEL: parallel rows differ in their codes; an end is no node."""
 
 SHORT_BUCKET = 48
 _SIGN = np.int64(-(2**63))
@@ -74,7 +73,7 @@ def _drop_in_run(keys: Integers, first: int, stop: int, drop: int, codes: Indice
                 end += 1
         if (drop == REPEATS and not leads) or (drop == REVERSES and keys[slot] & 1 and unpaired):
             keys[slot] |= _SIGN
-            flags, unpaired = flags | DROPPED, unpaired - 1
+            unpaired -= 1
         else:
             kept += 1
     return flags | PARALLEL * (kept > 1)

@@ -13,7 +13,7 @@ from tellapart.refinement import auxiliary
 from tellapart.refinement.batches import hash_colors
 from tellapart.refinement.engine import graph_colors, refine_colors, refine_graphs, stable_depths
 from tellapart.refinement.hashing import node_types
-from tellapart.refinement.multisets import combine
+from tellapart.refinement.multisets import combine, find_rows
 from tellapart.refinement.relations import relations_of
 from tellapart.refinement.request import Request
 from tellapart.refinement.rules import Rule
@@ -134,7 +134,7 @@ def _related_ends(graphs: GraphSet, colors: Indices, pairs: Array) -> Indices:
     """Number pairs by the colors of their ends, and by how those are related."""
     relations = relations_of(graphs)
     entries = np.stack([owners_of(relations.indptr), relations.indices], axis=1)
-    ids = combine(np.concatenate([entries, pairs]))
-    codes = np.full(len(ids), -1)
-    codes[ids[: len(entries)]] = relations.codes if len(relations.codes) else 0
-    return combine(colors[pairs], codes[ids[len(entries) :]], pairs[:, 0] == pairs[:, 1])
+    codes = find_rows(entries, pairs)
+    related = codes >= 0
+    codes[related] = relations.codes[codes[related]] if len(relations.codes) else 0
+    return combine(colors[pairs], codes, pairs[:, 0] == pairs[:, 1])

@@ -8,7 +8,7 @@ from tellapart.graphs.graphset import GraphSet
 from tellapart.graphs.labels import number_rows
 from tellapart.refinement.engine import graph_colors, refine_colors, refine_graphs
 from tellapart.refinement.forms import Forms
-from tellapart.refinement.multisets import combine, multiset_classes
+from tellapart.refinement.multisets import combine, find_rows, multiset_classes
 from tellapart.refinement.pieces import Pieces, cut
 from tellapart.refinement.representatives import representatives
 from tellapart.runtime.arrays import Array, Indices, Integers, owners_of, positions_of
@@ -98,10 +98,7 @@ def _links(pieces: Pieces, pairs: Array, homes: Indices) -> tuple[Array, Array]:
     if not len(pairs):
         return homes, homes > 0
     entries = np.stack([pieces.tails, pieces.heads], axis=1)
-    ids = combine(np.concatenate([entries, pairs, pairs[:, ::-1]]))
-    entry_of = np.full(len(ids), -1)
-    entry_of[ids[: len(entries)]] = np.arange(len(entries))
-    forth, back = entry_of[ids[len(entries) :]].reshape(2, -1)
+    forth, back = find_rows(entries, np.concatenate([pairs, pairs[:, ::-1]])).reshape(2, -1)
     alike = combine(pieces.tails, pieces.colors[pieces.heads], pieces.codes)
     alone = np.bincount(alike)[alike] == 1
     settled = alone[forth] | alone[back] | ~np.isin(homes, pieces.unsettled())

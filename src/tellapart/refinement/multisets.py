@@ -53,6 +53,18 @@ def combine(*columns: Array) -> Indices:
     return number_rows(np.concatenate(parts, axis=1, dtype=dtype, casting="unsafe"))[0]
 
 
+def find_rows(known: Array, wanted: Array) -> Indices:
+    """Return where each wanted value or row stands among the known ones, or -1, in linear time.
+
+    >>> find_rows(np.array([[0, 1], [2, 0]]), np.array([[2, 0], [1, 0]])).tolist()
+    [1, -1]
+    """
+    codes = combine(np.concatenate([known, wanted]))
+    places = np.full(len(codes), -1, np.int32)
+    places[codes[: len(known)]] = np.arange(len(known), dtype=np.int32)
+    return places[codes[len(known) :]]
+
+
 def scrambled(count: int) -> Words:
     """Return that many fixed, odd, random-looking words."""
     words, steps = np.empty(count, np.uint64), np.arange(count + 1, dtype=np.int32)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tellapart.graphs.forest_kernels import root_of
 from tellapart.runtime.arrays import Bools, Indices, Integers
-from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.jit import kernel
 
 _MOST_SYMMETRIES = 8
 """Each symmetry costs two walks. A piece that needs more of them is left to bliss."""
@@ -134,22 +135,14 @@ def walk(rows: Rows, order: Indices, places: Indices) -> None:
         _walk(rows, piece, start, order, places)
 
 
-@helper
-def _root(parents: Indices, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
-
-
 @kernel
 def join_orbits(nodes: Indices, images: Indices, orbits: Indices) -> None:
     """Join each node's set with its image's. Each node of ``nodes`` ends up with its least."""
     for index in range(len(nodes)):
-        a, b = _root(orbits, np.int64(nodes[index])), _root(orbits, np.int64(images[index]))
+        a, b = root_of(orbits, np.int64(nodes[index])), root_of(orbits, np.int64(images[index]))
         orbits[max(a, b)] = min(a, b)
     for node in nodes:
-        orbits[node] = _root(orbits, np.int64(node))
+        orbits[node] = root_of(orbits, np.int64(node))
 
 
 @kernel

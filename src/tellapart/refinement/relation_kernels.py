@@ -6,8 +6,8 @@ from tellapart.refinement.multiset_kernels import Lists
 from tellapart.runtime.arrays import Indices
 from tellapart.runtime.jit import kernel
 
-OUT, IN, BOTH, LOOP, ROLES = range(5)
-"""A neighbor's role: the arcs go to it, come from it, go both ways, or it is the node itself."""
+ROLES = 4
+"""The roles, from 0: arcs go to a neighbor, come from it, go both ways, or are loops."""
 
 _PAST_ALL = 2**31 - 1
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from tellapart.graphs.counting import count_keys, sort_order
-from tellapart.runtime.arrays import Array, Indices, Integers, Words, offsets_of
+from tellapart.graphs.counting import sort_by
+from tellapart.runtime.arrays import Array, Indices, Integers, Words
 
 _BUCKET_BYTES = 2**24
 _MOST_BUCKETS = 2**14
@@ -24,7 +24,7 @@ def bucket_count(size: float, workers: int) -> int:
 def by_bucket(hashes: Words, count: int) -> Iterator[tuple[int, Indices]]:
     """Yield each bucket that gets some of these 64-bit hashes, with their positions in order."""
     buckets = ((hashes >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)).astype(np.int32)
-    order, offsets = sort_order((buckets, count)), offsets_of(count_keys(buckets, count))
+    offsets, (order,) = sort_by(buckets, count, np.arange(len(buckets), dtype=np.int32))
     for bucket, (start, stop) in enumerate(pairwise(offsets.tolist())):
         if start < stop:
             yield bucket, order[start:stop]
