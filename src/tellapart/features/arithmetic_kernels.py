@@ -189,15 +189,6 @@ def modulus_of(ring: Array) -> Any:
     return ring[PRIME], ring[PRIME_INVERSE]
 
 
-@helper
-def lower_bound(numbers: Array, low: int, high: int, target: int) -> int:
-    """Return the first position of a sorted range that holds at least the target."""
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if numbers[middle] < target else (low, middle)
-    return low
-
-
 @kernel
 def reciprocal(number: Any, ring: Array) -> Any:
     """Return ``1 / number``; for residues by Fermat's little theorem, so that 0 gives 0."""

@@ -16,7 +16,6 @@ from tellapart.features.arithmetic_kernels import (
     accumulate,
     add,
     load,
-    lower_bound,
     modulus_of,
     multiply,
     reciprocal,
@@ -26,6 +25,7 @@ from tellapart.features.arithmetic_kernels import (
 )
 from tellapart.runtime.arrays import Array, Indices, Integers
 from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.search_kernels import lower_bound
 
 Factor = tuple[Integers, Indices, Array, Array]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tellapart.features.arithmetic_kernels import lower_bound
 from tellapart.runtime.arrays import Indices, Integers
 from tellapart.runtime.jit import kernel
+from tellapart.runtime.search_kernels import lower_bound
 
 _UNEVEN = 16
 """A row this many times longer than the other is searched, rather than read."""

@@ -6,9 +6,9 @@ once ``missing`` of the nodes marked `WANTED` are settled. They leave those reac
 
 import numpy as np
 
-from tellapart.features.arithmetic_kernels import lower_bound
 from tellapart.runtime.arrays import Array, Floats, Indices, Integers
 from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.search_kernels import lower_bound
 
 Rows = tuple[Indices, Indices]
 

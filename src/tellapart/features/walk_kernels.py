@@ -19,7 +19,6 @@ from tellapart.features.arithmetic_kernels import (
     add,
     larger,
     load,
-    lower_bound,
     modulus_of,
     multiply,
     spread,
@@ -27,6 +26,7 @@ from tellapart.features.arithmetic_kernels import (
 )
 from tellapart.runtime.arrays import Array, Bools, Floats, Indices
 from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.search_kernels import lower_bound
 
 _COARSE, _COARSE_PER_NODE = 2.0**-14, 2.0**-23
 """A sum below this share of its grid is redone on a finer one; sooner if it may have many terms."""

@@ -12,6 +12,7 @@ from tellapart.refinement.fingerprint_kernels import hash_round, pool
 from tellapart.runtime.arrays import Indices, Integers, Words
 from tellapart.runtime.hash_kernels import mix
 from tellapart.runtime.jit import helper, kernel
+from tellapart.runtime.search_kernels import lower_bound
 
 MARKED, DELETED = -1, -2
 """What stands in place of an ego net's radius."""
@@ -91,8 +92,9 @@ def _induce(whole: Structure, first: int, size: int, scratch: Scratch, part: Str
         for member in range(size if searched else 1):
             low, high = start, stop
             if searched:
-                low = _first_above(whole.indices, start, stop, scratch.nodes[member] - 1)
-                high = _first_above(whole.indices, low, stop, np.int64(scratch.nodes[member]))
+                wanted, end = np.int64(scratch.nodes[member]), np.int64(stop)
+                low = np.uint32(lower_bound(whole.indices, np.int64(start), end, wanted))
+                high = np.uint32(lower_bound(whole.indices, np.int64(low), end, wanted + 1))
             for k in range(low, high):
                 other = scratch.places[np.uint32(whole.indices[k] - first)]
                 part.indices[filled] = other - 1
@@ -100,15 +102,6 @@ def _induce(whole: Structure, first: int, size: int, scratch: Scratch, part: Str
                     part.codes[filled] = whole.codes[k]
                 filled = np.uint32(filled + (other > 0))
         part.indptr[place + 1] = filled
-
-
-@helper
-def _first_above(values: Indices, start: np.uint32, stop: np.uint32, bound: int) -> np.uint32:
-    """Search a sorted range of values."""
-    while start < stop:
-        middle = np.uint32((start + stop) >> 1)
-        start, stop = (start, middle) if values[middle] > bound else (np.uint32(middle + 1), stop)
-    return start
 
 
 @helper
